@@ -1,0 +1,29 @@
+//! Every rule, by name.
+
+#[cfg(feature = "authoring")]
+pub mod example;
+
+use crate::finding::{Rule, quote, suggest};
+use crate::{Settings, rules, schema, yaml};
+
+/// Every rule.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    yaml::rules().chain(schema::rules()).chain(rules::rules())
+}
+
+/// The rule with this name, or a message that suggests one.
+pub fn find(name: &str) -> Result<&'static Rule, String> {
+    all().find(|rule| rule.name == name).ok_or_else(|| match suggest(name, all().map(|rule| rule.name)) {
+        Some(near) => format!("unknown rule {}; did you mean `{near}`?", quote(name)),
+        None => format!("unknown rule {}; `rayward explain` lists them", quote(name)),
+    })
+}
+
+/// Refuses settings that have the right shape but cannot be meant.
+pub fn validate(settings: &Settings) -> Result<(), String> {
+    if let Some(namespace) = &settings.namespace {
+        crate::kube::syntax::dns_label(namespace)
+            .map_err(|fault| format!("the namespace {} {fault}", quote(namespace)))?;
+    }
+    settings.rules.keys().try_for_each(|name| find(name).map(drop))
+}

@@ -1,0 +1,34 @@
+//! KubeRay's kinds.
+
+/// A kind of the `ray.io` API group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A RayCluster.
+    Cluster,
+    /// A RayJob.
+    Job,
+    /// A RayService.
+    Service,
+    /// A RayCronJob.
+    CronJob,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Cluster, Self::Job, Self::Service, Self::CronJob];
+
+    /// The name in a manifest's `kind`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Cluster => "RayCluster",
+            Self::Job => "RayJob",
+            Self::Service => "RayService",
+            Self::CronJob => "RayCronJob",
+        }
+    }
+
+    /// The kind with exactly this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}

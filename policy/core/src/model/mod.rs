@@ -1,0 +1,22 @@
+//! Typed views over a tree, so that rules hold no field names.
+//!
+//! A view is a [`crate::tree::Field`] with accessors. It may stand on something absent, and then so do its fields.
+
+mod cluster;
+mod container;
+mod job;
+mod pod;
+mod service;
+mod version;
+mod view;
+mod volume;
+
+pub use cluster::*;
+pub use container::*;
+pub use job::*;
+pub use pod::*;
+pub use service::*;
+pub use version::RayVersion;
+pub(crate) use view::views;
+pub use view::{List, View};
+pub use volume::*;

@@ -1,0 +1,38 @@
+//! RayService, and Kubernetes' Service.
+
+use super::{ClusterSpec, Metadata, UpgradeStrategy, views};
+
+views! {
+    /// A RayService.
+    RayService { metadata: "metadata" => Metadata, spec: "spec" => RayServiceSpec }
+
+    /// The spec of a RayService.
+    RayServiceSpec {
+        cluster: "rayClusterConfig" => ClusterSpec,
+        serve_config: "serveConfigV2",
+        serve_service: "serveService" => Service,
+        upgrade_strategy: "upgradeStrategy" => UpgradeStrategy,
+        exclude_head: "excludeHeadPodFromServeSvc",
+        deletion_delay: "rayClusterDeletionDelaySeconds",
+        service_unhealthy_threshold: "serviceUnhealthySecondThreshold",
+        deployment_unhealthy_threshold: "deploymentUnhealthySecondThreshold",
+        suspend: "suspend",
+        managed_by: "managedBy",
+    }
+
+    /// A Kubernetes Service.
+    Service { metadata: "metadata" => Metadata, spec: "spec" => ServiceSpec }
+
+    /// The spec of a Kubernetes Service.
+    ServiceSpec { kind: "type", cluster_ip: "clusterIP", selector: "selector", ports: "ports" => [ServicePort] }
+
+    /// A port of a Kubernetes Service.
+    ServicePort {
+        name: "name",
+        port: "port",
+        target_port: "targetPort",
+        node_port: "nodePort",
+        protocol: "protocol",
+        app_protocol: "appProtocol",
+    }
+}

@@ -1,0 +1,160 @@
+//! A resource together with all that KubeRay makes of it.
+
+use crate::kube::Kind;
+use crate::model::{Cluster, Container, CronJob, Group, Job, Metadata, Object, Pod, RayService, View};
+use crate::settings::Target;
+use crate::tree::{Field, Node};
+
+/// When KubeRay creates an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Creation {
+    /// As soon as the resource is applied, or at a RayCronJob's next tick.
+    Now,
+    /// Only after a change. The text says which, in a form that suits [`crate::finding::Finding::doubt`].
+    Later(&'static str),
+}
+
+impl Creation {
+    /// Why a fault in such an object may never bite.
+    pub fn doubt(self) -> Option<&'static str> {
+        match self {
+            Self::Now => None,
+            Self::Later(reason) => Some(reason),
+        }
+    }
+}
+
+/// An object other than a Ray Pod, as KubeRay would send it.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    /// The object.
+    pub node: Node,
+    /// When it is created.
+    pub creation: Creation,
+}
+
+/// The Pods of the head or of one worker group.
+#[derive(Clone, Debug)]
+pub struct PodGroup {
+    /// The group in the cluster's spec.
+    pub spec: Node,
+    /// Its first Pod, as KubeRay would send it. The others differ only in their index labels.
+    pub pod: Node,
+    /// The parameters of `ray start` once KubeRay has added its own: a map sorted by name.
+    pub params: Node,
+    /// The generated `ray start` line.
+    pub ray_start: String,
+    /// Whether the container runs that line. If not, it is only in the variable `KUBERAY_GEN_RAY_START_CMD`.
+    pub runs_ray_start: bool,
+    /// The Pods that the group gets once the cluster runs.
+    pub count: i64,
+    /// When the first of them is created.
+    pub creation: Creation,
+}
+
+impl PodGroup {
+    /// The group as the manifest has it.
+    pub fn group(&self) -> Group<'_> {
+        Group::of(&self.spec)
+    }
+
+    /// The rendered Pod.
+    pub fn pod(&self) -> Pod<'_> {
+        Pod::of(&self.pod)
+    }
+
+    /// The rendered Ray container.
+    pub fn ray_container(&self) -> Container<'_> {
+        self.pod().ray_container()
+    }
+
+    /// A final parameter of `ray start`. Its place is in the manifest's `rayStartParams` if the user wrote it.
+    pub fn param<'a>(&'a self, name: &'a str) -> Field<'a> {
+        self.params.field().get(name)
+    }
+}
+
+/// What the rules, the plan and the doors look at.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    /// The kind that the user wrote.
+    pub kind: Kind,
+    /// The cluster that it is checked against.
+    pub target: Target,
+    /// The resource as the API server stores it, which is what Ray's autoscaler reads.
+    pub stored: Node,
+    /// The resource as KubeRay reads it, through its Go types.
+    pub decoded: Node,
+    /// The Ray Pods: the head's, then each worker group's. Empty without a cluster of its own.
+    pub groups: Vec<PodGroup>,
+    /// Everything else, in the order of creation.
+    pub objects: Vec<Rendered>,
+    /// The RayJob: the resource itself, or a RayCronJob's child.
+    pub(super) job: Option<Node>,
+    /// The RayCluster: the resource itself, or the child of a job or service.
+    pub(super) cluster: Option<Node>,
+}
+
+impl Workload {
+    /// Plays KubeRay on a stored resource.
+    pub fn render(kind: Kind, stored: Node, target: Target) -> Self {
+        let decoded = crate::schema::decode(kind, &stored, target.release);
+        let (job, cluster) =
+            ((kind == Kind::Job).then(|| decoded.clone()), (kind == Kind::Cluster).then(|| decoded.clone()));
+        Self { kind, target, stored, decoded, groups: Vec::new(), objects: Vec::new(), job, cluster }
+    }
+
+    /// The metadata of the resource that the user wrote.
+    pub fn metadata(&self) -> Metadata<'_> {
+        Object::of(&self.decoded).metadata()
+    }
+
+    /// The RayCluster, be it the resource or its child. A child's fields are placed at the parent's lines.
+    pub fn cluster(&self) -> Option<Cluster<'_>> {
+        self.cluster.as_ref().map(Cluster::of)
+    }
+
+    /// The RayJob, be it the resource or a RayCronJob's child.
+    pub fn job(&self) -> Option<Job<'_>> {
+        self.job.as_ref().map(Job::of)
+    }
+
+    /// The resource, if it is a RayService.
+    pub fn service(&self) -> Option<RayService<'_>> {
+        (self.kind == Kind::Service).then(|| RayService::of(&self.decoded))
+    }
+
+    /// The resource, if it is a RayCronJob.
+    pub fn cron_job(&self) -> Option<CronJob<'_>> {
+        (self.kind == Kind::CronJob).then(|| CronJob::of(&self.decoded))
+    }
+
+    /// The head's Pod.
+    pub fn head(&self) -> Option<&PodGroup> {
+        self.groups.first()
+    }
+
+    /// The Pods of each worker group.
+    pub fn workers(&self) -> &[PodGroup] {
+        self.groups.get(1..).unwrap_or_default()
+    }
+
+    /// The objects of one Kubernetes kind.
+    pub fn objects_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Rendered> {
+        self.objects.iter().filter(move |object| Object::of(&object.node).kind().str() == Some(kind))
+    }
+
+    /// The items of `render`: one Pod per group, also for a group now at zero, after the other objects.
+    pub fn items(&self) -> impl Iterator<Item = Node> {
+        let objects = self.objects.iter().map(|object| object.node.clone());
+        objects.chain(self.groups.iter().map(|group| group.pod.clone()))
+    }
+
+    /// The items of `render --all`: exactly what would be created now. There may be billions; they come lazily.
+    pub fn all_items(&self) -> impl Iterator<Item = Node> {
+        let objects = self.objects.iter().filter(|object| object.creation == Creation::Now);
+        let groups = self.groups.iter().filter(|group| group.creation == Creation::Now);
+        let pods = groups.flat_map(|group| (0..group.count).map(|_| group.pod.clone()));
+        objects.map(|object| object.node.clone()).chain(pods)
+    }
+}

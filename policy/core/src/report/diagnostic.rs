@@ -1,0 +1,136 @@
+//! The findings of `check --format json`.
+
+use serde::Serialize;
+
+use super::{Lines, Region};
+use crate::Analysis;
+use crate::analysis::Item;
+use crate::finding::{Finding, Focus, Severity, Stage};
+use crate::tree::{Place, Span};
+
+/// A finding, placed in its text.
+#[derive(Clone, Debug, Serialize)]
+pub struct Diagnostic {
+    /// The rule's name.
+    pub rule: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// Where it bites.
+    pub stage: Stage,
+    /// The name of the text.
+    pub file: String,
+    /// The number of the document, from 0.
+    pub document: usize,
+    /// `Kind/name` of the object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    /// The name of the group that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// The path from the root of the document.
+    pub path: String,
+    /// What to underline.
+    #[serde(flatten)]
+    pub region: Region,
+    /// What is wrong, and what will happen.
+    pub message: String,
+    /// What to write instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// The other fields that the fault depends on.
+    pub related: Vec<Note>,
+    /// The repair, if it is clear and can be made in this text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Repair>,
+}
+
+/// A related place.
+#[derive(Clone, Debug, Serialize)]
+pub struct Note {
+    /// Its path.
+    pub path: String,
+    /// Its text, or that of its nearest parent if it is absent.
+    #[serde(flatten)]
+    pub region: Region,
+    /// What is there.
+    pub message: String,
+}
+
+/// A fix as edits to the text.
+#[derive(Clone, Debug, Serialize)]
+pub struct Repair {
+    /// What it does.
+    pub title: String,
+    /// Whether it surely keeps the author's intent.
+    pub safe: bool,
+    /// Replacements in the original text, in order, none overlapping.
+    pub edits: Vec<Edit>,
+}
+
+/// One replacement.
+#[derive(Clone, Debug, Serialize)]
+pub struct Edit {
+    /// The text to replace.
+    #[serde(flatten)]
+    pub region: Region,
+    /// What takes its place.
+    pub text: String,
+}
+
+/// The counts of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    /// Texts read.
+    pub files: usize,
+    /// Objects checked.
+    pub checked: usize,
+    /// Objects of other kinds.
+    pub skipped: usize,
+    /// Findings that are errors.
+    pub errors: usize,
+    /// Findings that are warnings.
+    pub warnings: usize,
+}
+
+impl Summary {
+    /// The counts of one text, of whose findings `shown` are reported.
+    pub fn new(analysis: &Analysis, shown: &[Diagnostic]) -> Self {
+        let count = |severity| shown.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+        Self { files: 1, checked: analysis.items.len(), skipped: analysis.skipped, errors, warnings }
+    }
+}
+
+/// The findings of the text that `analysis` was made from, in the order of that text.
+pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnostic> {
+    let lines = Lines::new(text);
+    let placed = |item: &Item, finding: &Finding| Diagnostic {
+        rule: finding.rule.name,
+        severity: finding.severity,
+        stage: finding.rule.stage,
+        file: file.to_owned(),
+        document: item.document,
+        object: item.title(),
+        group: item.group_at(&finding.place).map(str::to_owned),
+        path: finding.place.to_string(),
+        region: lines.region(span(item, &finding.place, &finding.focus)),
+        message: finding.message.clone(),
+        help: finding.help.clone(),
+        related: (finding.related.iter())
+            .map(|other| Note {
+                path: other.place.to_string(),
+                region: lines.region(span(item, &other.place, &Focus::Value)),
+                message: other.message.clone(),
+            })
+            .collect(),
+        fix: None,
+    };
+    let mut all: Vec<_> =
+        analysis.items.iter().flat_map(|item| item.findings.iter().map(|finding| placed(item, finding))).collect();
+    all.sort_by_key(|diagnostic| diagnostic.region.span);
+    all
+}
+
+fn span(item: &Item, place: &Place, _focus: &Focus) -> Span {
+    item.root.nearest(place).0.origin.place.written().map(|written| written.value).unwrap_or_default()
+}

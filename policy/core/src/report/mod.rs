@@ -1,0 +1,7 @@
+//! Findings with their lines and edits, in the shape that every door shows.
+
+mod diagnostic;
+mod lines;
+
+pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
+pub use lines::{Lines, Region};

@@ -1,0 +1,3 @@
+//! A platform team's guard rails.
+
+super::register!();

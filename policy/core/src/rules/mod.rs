@@ -1,0 +1,42 @@
+//! The rules that look at a resource and at what KubeRay makes of it, by stage.
+//!
+//! A rule file declares its records with `rules!` and has one `check`. Its folder names it in `register!`.
+
+mod limits;
+mod operator;
+mod pod;
+mod ray;
+mod scheduler;
+
+use crate::finding::{Report, Rule};
+use crate::render::Workload;
+
+/// Gives a folder the `check` and `rules` of the rule files that it names.
+macro_rules! register {
+    ($($file:ident),* $(,)?) => {
+        #[allow(unused)]
+        pub(super) fn check(workload: &$crate::render::Workload, report: &mut $crate::finding::Report) {
+            $($file::check(workload, report);)*
+        }
+
+        pub(super) fn rules() -> impl Iterator<Item = &'static $crate::finding::Rule> {
+            let files: &[&[&$crate::finding::Rule]] = &[$($file::RULES),*];
+            files.concat().into_iter()
+        }
+    };
+}
+use register;
+
+/// Runs every stage after the API server.
+pub(crate) fn check(workload: &Workload, report: &mut Report) {
+    operator::check(workload, report);
+    pod::check(workload, report);
+    scheduler::check(workload, report);
+    ray::check(workload, report);
+    limits::check(workload, report);
+}
+
+/// The rules of those stages.
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    operator::rules().chain(pod::rules()).chain(scheduler::rules()).chain(ray::rules()).chain(limits::rules())
+}

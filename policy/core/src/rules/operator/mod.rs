@@ -1,0 +1,5 @@
+//! KubeRay's validation and reconcile.
+
+mod replicas;
+
+super::register!(replicas);

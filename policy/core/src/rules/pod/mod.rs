@@ -1,0 +1,3 @@
+//! The API server's validation of the objects that KubeRay creates.
+
+super::register!();

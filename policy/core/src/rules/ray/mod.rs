@@ -1,0 +1,3 @@
+//! The shell, `ray start`, the autoscaler, Jobs and Serve.
+
+super::register!();

@@ -1,0 +1,3 @@
+//! Batch schedulers, Kueue and kube-scheduler.
+
+super::register!();

@@ -1,0 +1,13 @@
+//! The one tree that holds YAML, admission JSON and rendered objects. Every node knows where it came from.
+
+mod build;
+mod edit;
+mod field;
+mod json;
+mod node;
+mod place;
+
+pub(crate) use build::node;
+pub use field::Field;
+pub use node::{Node, Origin, Text, Value};
+pub use place::{Place, Span, Step, Style, Written};

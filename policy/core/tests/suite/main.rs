@@ -1,0 +1,3 @@
+//! The core's tests that go through its public API, as one binary so that they link once.
+
+mod examples;
