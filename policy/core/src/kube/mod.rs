@@ -2,6 +2,7 @@
 
 mod kind;
 mod quantity;
+pub mod ray_label;
 pub mod syntax;
 
 pub use kind::Kind;

@@ -6,6 +6,7 @@ mod cluster;
 mod container;
 mod job;
 mod pod;
+mod requests;
 mod service;
 mod version;
 mod view;
