@@ -1,0 +1,63 @@
+//! `cargo xtask lint`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::setup;
+
+/// Runs every language's checks, also after one has failed.
+pub fn run(sh: &Shell) -> Result<()> {
+    let failures: Vec<_> = [rust, javascript, go, python].iter().filter_map(|lint| lint(sh).err()).collect();
+    ensure!(failures.is_empty(), failures.iter().map(|failure| format!("{failure:#}")).collect::<Vec<_>>().join("\n"));
+    Ok(())
+}
+
+fn rust(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    Ok(())
+}
+
+fn javascript(sh: &Shell) -> Result<()> {
+    let (biome, tsc) = (setup::node_tool(sh, "biome")?, setup::node_tool(sh, "tsc")?);
+    cmd!(sh, "{biome} ci --error-on-warnings").run()?;
+    for project in sources(sh, "*tsconfig.json")? {
+        cmd!(sh, "{tsc} --project {project}").run()?;
+    }
+    Ok(())
+}
+
+fn go(sh: &Shell) -> Result<()> {
+    let files = sources(sh, "*.go")?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let go = setup::require("go", "install Go to lint the Go sources")?;
+    let unformatted = cmd!(sh, "gofmt -l {files...}").read()?;
+    ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
+    for manifest in sources(sh, "*go.mod")? {
+        let _module = sh.push_dir(Path::new(&manifest).with_file_name(""));
+        cmd!(sh, "{go} vet ./...").run()?;
+    }
+    Ok(())
+}
+
+fn python(sh: &Shell) -> Result<()> {
+    let files = &sources(sh, "*.py")?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let (ruff, mypy) = (setup::python_tool(sh, "ruff")?, setup::python_tool(sh, "mypy")?);
+    cmd!(sh, "{ruff} format --check {files...}").run()?;
+    cmd!(sh, "{ruff} check {files...}").run()?;
+    cmd!(sh, "{mypy} --strict --ignore-missing-imports --cache-dir target/mypy {files...}").run()?;
+    Ok(())
+}
+
+/// The project's files that match a pathspec, committed or not.
+fn sources(sh: &Shell, pattern: &str) -> Result<Vec<String>> {
+    let files = cmd!(sh, "git ls-files --cached --others --exclude-standard {pattern}").read()?;
+    Ok(files.lines().map(str::to_owned).collect())
+}
