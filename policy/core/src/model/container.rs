@@ -1,6 +1,6 @@
 //! Containers.
 
-use super::{Mount, views};
+use super::{Device, Lifecycle, Mount, Probe, SecurityContext, views};
 use crate::tree::Field;
 
 views! {
@@ -20,7 +20,10 @@ views! {
         liveness_probe: "livenessProbe" => Probe,
         readiness_probe: "readinessProbe" => Probe,
         startup_probe: "startupProbe" => Probe,
-        lifecycle: "lifecycle",
+        lifecycle: "lifecycle" => Lifecycle,
+        devices: "volumeDevices" => [Device],
+        resize_policy: "resizePolicy" => [ResizePolicy],
+        termination_message_policy: "terminationMessagePolicy",
         restart_policy: "restartPolicy",
         security_context: "securityContext" => SecurityContext,
     }
@@ -30,27 +33,36 @@ views! {
 
     /// Where an env entry's value comes from.
     EnvSource {
-        field_ref: "fieldRef",
-        resource_field_ref: "resourceFieldRef",
-        config_map_key_ref: "configMapKeyRef",
-        secret_key_ref: "secretKeyRef",
+        field_ref: "fieldRef" => FieldRef,
+        resource_field_ref: "resourceFieldRef" => ResourceRef,
+        config_map_key_ref: "configMapKeyRef" => Reference,
+        secret_key_ref: "secretKeyRef" => Reference,
         file_key_ref: "fileKeyRef",
     }
 
     /// An entry of `envFrom`.
-    EnvFrom { prefix: "prefix", config_map_ref: "configMapRef", secret_ref: "secretRef" }
+    EnvFrom { prefix: "prefix", config_map_ref: "configMapRef" => Reference, secret_ref: "secretRef" => Reference }
+
+    /// Another object by name, or one key of it.
+    Reference { name: "name", key: "key" }
+
+    /// A field of the Pod itself.
+    FieldRef { api_version: "apiVersion", path: "fieldPath" }
+
+    /// A request or limit of a container.
+    ResourceRef { container: "containerName", resource: "resource", divisor: "divisor" }
 
     /// A port of a container.
     Port { name: "name", number: "containerPort", host_port: "hostPort", host_ip: "hostIP", protocol: "protocol" }
 
     /// The `resources` of a container or Pod.
-    Resources { requests: "requests", limits: "limits", claims: "claims" }
+    Resources { requests: "requests", limits: "limits", claims: "claims" => [ClaimUse] }
 
-    /// A probe.
-    Probe { exec: "exec", http_get: "httpGet", tcp_socket: "tcpSocket", grpc: "grpc" }
+    /// A container's use of one of the Pod's resource claims.
+    ClaimUse { name: "name", request: "request" }
 
-    /// The security context of a container or Pod.
-    SecurityContext { run_as_user: "runAsUser", privileged: "privileged" }
+    /// Whether a container restarts when one of its resources changes.
+    ResizePolicy { resource: "resourceName", restart_policy: "restartPolicy" }
 }
 
 impl<'a> Resources<'a> {

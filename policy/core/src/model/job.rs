@@ -47,6 +47,12 @@ views! {
     /// When a deletion rule applies.
     DeletionCondition { job_status: "jobStatus", deployment_status: "jobDeploymentStatus", ttl: "ttlSeconds" }
 
+    /// A Kubernetes Job, such as a RayJob's submitter.
+    BatchJob { metadata: "metadata" => Metadata, spec: "spec" => BatchJobSpec }
+
+    /// The spec of a Kubernetes Job.
+    BatchJobSpec { backoff_limit: "backoffLimit", template: "template" => Pod }
+
     /// A RayCronJob.
     CronJob { metadata: "metadata" => Metadata, spec: "spec" => CronJobSpec }
 

@@ -41,7 +41,43 @@ views! {
         affinity: "affinity" => Affinity,
         tolerations: "tolerations" => [Toleration],
         spread: "topologySpreadConstraints" => [Spread],
+        ephemeral_containers: "ephemeralContainers",
+        resource_claims: "resourceClaims" => [ResourceClaim],
+        service_account_alias: "serviceAccount",
+        runtime_class_name: "runtimeClassName",
+        preemption_policy: "preemptionPolicy",
+        active_deadline: "activeDeadlineSeconds",
+        grace_period: "terminationGracePeriodSeconds",
+        readiness_gates: "readinessGates" => [PodGate],
+        scheduling_gates: "schedulingGates" => [PodGate],
+        os: "os" => Os,
+        host_pid: "hostPID",
+        host_ipc: "hostIPC",
+        host_users: "hostUsers",
+        share_process_namespace: "shareProcessNamespace",
+        hostname: "hostname",
+        subdomain: "subdomain",
+        host_aliases: "hostAliases" => [HostAlias],
+        dns_config: "dnsConfig" => DnsConfig,
     }
+
+    /// A claim on devices that the Pod's containers may use.
+    ResourceClaim { name: "name", claim_name: "resourceClaimName", template_name: "resourceClaimTemplateName" }
+
+    /// A scheduling gate, which has a name, or a readiness gate, which has a condition.
+    PodGate { name: "name", condition: "conditionType" }
+
+    /// A Pod's operating system.
+    Os { name: "name" }
+
+    /// A line of the Pod's hosts file.
+    HostAlias { ip: "ip", hostnames: "hostnames" }
+
+    /// `dnsConfig`.
+    DnsConfig { nameservers: "nameservers", searches: "searches", options: "options" => [DnsOption] }
+
+    /// An option of the resolver.
+    DnsOption { name: "name" }
 
     /// A toleration.
     Toleration { key: "key", operator: "operator", value: "value", effect: "effect", seconds: "tolerationSeconds" }

@@ -24,7 +24,32 @@ views! {
     Service { metadata: "metadata" => Metadata, spec: "spec" => ServiceSpec }
 
     /// The spec of a Kubernetes Service.
-    ServiceSpec { kind: "type", cluster_ip: "clusterIP", selector: "selector", ports: "ports" => [ServicePort] }
+    ServiceSpec {
+        kind: "type",
+        cluster_ip: "clusterIP",
+        cluster_ips: "clusterIPs",
+        ip_families: "ipFamilies",
+        ip_family_policy: "ipFamilyPolicy",
+        selector: "selector",
+        ports: "ports" => [ServicePort],
+        external_name: "externalName",
+        external_ips: "externalIPs",
+        external_traffic_policy: "externalTrafficPolicy",
+        internal_traffic_policy: "internalTrafficPolicy",
+        traffic_distribution: "trafficDistribution",
+        session_affinity: "sessionAffinity",
+        session_affinity_config: "sessionAffinityConfig" => SessionAffinity,
+        health_check_node_port: "healthCheckNodePort",
+        source_ranges: "loadBalancerSourceRanges",
+        load_balancer_class: "loadBalancerClass",
+        allocate_node_ports: "allocateLoadBalancerNodePorts",
+    }
+
+    /// `sessionAffinityConfig`.
+    SessionAffinity { client_ip: "clientIP" => ClientAffinity }
+
+    /// How long a client stays with one Pod.
+    ClientAffinity { timeout: "timeoutSeconds" }
 
     /// A port of a Kubernetes Service.
     ServicePort {
