@@ -3,7 +3,7 @@
 //! Data flows one way, and a module imports only from those before it:
 //!
 //! ```text
-//! tree, kube, finding, settings -> yaml -> schema -> model -> render -> rules -> analysis -> plan, report
+//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules -> analysis -> plan, report
 //! ```
 
 pub mod analysis;
@@ -11,6 +11,7 @@ pub mod catalog;
 pub mod finding;
 pub mod kube;
 pub mod model;
+pub mod ray;
 pub mod render;
 pub mod report;
 pub mod rules;

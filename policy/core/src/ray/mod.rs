@@ -1,0 +1,3 @@
+//! Ray's small vocabularies.
+
+pub mod flags;
