@@ -194,7 +194,7 @@ impl<'a> Group<'a> {
         match self.replicas().int() {
             _ if self.suspend().is_true() => 0,
             Some(replicas) if replicas >= min => replicas.min(max),
-            _ => min,
+            _ => min.min(max),
         }
     }
 

@@ -1,7 +1,57 @@
 //! The objects that KubeRay makes of a resource. Every field of them knows where it came from.
+//!
+//! There is one renderer. Where releases differ, it asks which one the target is.
 
+mod child;
+mod cluster;
+mod container;
+mod cron_job;
+mod features;
+mod gang;
+mod go;
+mod ingress;
+mod job;
+pub mod keys;
+mod names;
 mod node_types;
+mod object;
+mod pod;
+mod ray_service;
+mod rbac;
+mod services;
+mod site;
+mod submitter;
 mod workload;
 
+pub use features::Features;
+pub use gang::{Size, template_size};
 pub use node_types::{ConfigFault, ConfigProblem, NodeType};
+pub use pod::{
+    COLLECTOR, GCS_ENV, GCS_PATH, GCS_VOLUME, TLS_ENV, TLS_PATH, TLS_VOLUME, accelerator, is_gpu, parse_resources,
+};
+pub use ray_service::upgrades_incrementally;
+pub use services::{head_ports, serve_ports};
 pub use workload::{Creation, PodGroup, Rendered, Workload};
+
+use crate::kube::Kind;
+use crate::settings::Target;
+use crate::tree::Node;
+
+impl Workload {
+    /// Plays KubeRay on a stored resource.
+    pub fn render(kind: Kind, stored: Node, target: Target) -> Self {
+        let decoded = crate::schema::decode(kind, &stored, target.release);
+        let resource = decoded.clone();
+        let mut workload =
+            Self { kind, target, stored, decoded, groups: Vec::new(), objects: Vec::new(), job: None, cluster: None };
+        let creation = Creation::Now.unless(workload.is_managed_elsewhere(), cluster::MANAGED_ELSEWHERE);
+        match kind {
+            _ if !resource.field().get("spec").is_set() => {}
+            Kind::Cluster => workload.add_cluster(resource, creation, |_, _, _| {}),
+            Kind::Job => workload.add_job(resource, creation),
+            Kind::Service => workload.add_service(&resource, creation),
+            Kind::CronJob => workload.add_cron_job(&resource, creation),
+        }
+        workload
+    }
+}

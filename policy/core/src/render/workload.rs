@@ -1,9 +1,10 @@
 //! A resource together with all that KubeRay makes of it.
 
+use super::keys;
 use crate::kube::Kind;
-use crate::model::{Cluster, Container, CronJob, Group, Job, Metadata, Object, Pod, RayService, View};
+use crate::model::{Cluster, ClusterSpec, Container, CronJob, Group, Job, Metadata, Object, Pod, RayService, View};
 use crate::settings::Target;
-use crate::tree::{Field, Node};
+use crate::tree::{Field, Node, Value};
 
 /// When KubeRay creates an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,11 @@ pub enum Creation {
 }
 
 impl Creation {
+    /// This, unless it is now and the object `waits` for `reason`.
+    pub(super) fn unless(self, waits: bool, reason: &'static str) -> Self {
+        if self == Self::Now && waits { Self::Later(reason) } else { self }
+    }
+
     /// Why a fault in such an object may never bite.
     pub fn doubt(self) -> Option<&'static str> {
         match self {
@@ -50,6 +56,8 @@ pub struct PodGroup {
     pub count: i64,
     /// When the first of them is created.
     pub creation: Creation,
+    /// The index of its first replica, which is 0 unless an earlier group has the same name.
+    pub(super) first_replica: i64,
 }
 
 impl PodGroup {
@@ -71,6 +79,19 @@ impl PodGroup {
     /// A final parameter of `ray start`. Its place is in the manifest's `rayStartParams` if the user wrote it.
     pub fn param<'a>(&'a self, name: &'a str) -> Field<'a> {
         self.params.field().get(name)
+    }
+
+    /// Its Pod number `index`, from 0.
+    pub fn nth(&self, index: i64) -> Node {
+        let (mut pod, hosts) = (self.pod.clone(), self.group().hosts().max(1));
+        for (key, number) in
+            [(keys::REPLICA_INDEX, self.first_replica + index / hosts), (keys::HOST_INDEX, index % hosts)]
+        {
+            if self.pod().metadata().labels().get(key).reason().is_some() {
+                pod.entry("metadata").entry("labels").entry(key).value = Value::Str(number.to_string().into());
+            }
+        }
+        pod
     }
 }
 
@@ -96,14 +117,6 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// Plays KubeRay on a stored resource.
-    pub fn render(kind: Kind, stored: Node, target: Target) -> Self {
-        let decoded = crate::schema::decode(kind, &stored, target.release);
-        let (job, cluster) =
-            ((kind == Kind::Job).then(|| decoded.clone()), (kind == Kind::Cluster).then(|| decoded.clone()));
-        Self { kind, target, stored, decoded, groups: Vec::new(), objects: Vec::new(), job, cluster }
-    }
-
     /// The metadata of the resource that the user wrote.
     pub fn metadata(&self) -> Metadata<'_> {
         Object::of(&self.decoded).metadata()
@@ -112,6 +125,23 @@ impl Workload {
     /// The RayCluster, be it the resource or its child. A child's fields are placed at the parent's lines.
     pub fn cluster(&self) -> Option<Cluster<'_>> {
         self.cluster.as_ref().map(Cluster::of)
+    }
+
+    /// The cluster's spec and annotations. KubeRay validates a RayJob's even when a selector makes it unused.
+    pub fn cluster_spec(&self) -> Option<(ClusterSpec<'_>, Field<'_>)> {
+        let own = self.cluster().map(|cluster| (cluster.spec(), cluster.metadata()));
+        let (spec, metadata) = own.or_else(|| self.job().map(|job| (job.spec().cluster(), job.metadata())))?;
+        spec.is_set().then(|| (spec, metadata.annotations()))
+    }
+
+    /// Whether `managedBy` hands the resource to another controller, so that KubeRay does not even validate it.
+    pub fn is_managed_elsewhere(&self) -> bool {
+        is_managed_elsewhere(self.decoded.field().get("spec").get("managedBy"))
+    }
+
+    /// Adds objects, in the order of their creation.
+    pub(super) fn create(&mut self, objects: impl IntoIterator<Item = Node>, creation: Creation) {
+        self.objects.extend(objects.into_iter().map(|node| Rendered { node, creation }));
     }
 
     /// The RayJob, be it the resource or a RayCronJob's child.
@@ -154,7 +184,11 @@ impl Workload {
     pub fn all_items(&self) -> impl Iterator<Item = Node> {
         let objects = self.objects.iter().filter(|object| object.creation == Creation::Now);
         let groups = self.groups.iter().filter(|group| group.creation == Creation::Now);
-        let pods = groups.flat_map(|group| (0..group.count).map(|_| group.pod.clone()));
+        let pods = groups.flat_map(|group| (0..group.count).map(|index| group.nth(index)));
         objects.map(|object| object.node.clone()).chain(pods)
     }
+}
+
+pub(super) fn is_managed_elsewhere(managed_by: Field<'_>) -> bool {
+    managed_by.str().is_some_and(|controller| controller != "ray.io/kuberay-operator")
 }

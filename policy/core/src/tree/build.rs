@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use super::{Field, Node, Origin, Text, Value};
 
-/// Builds a node from JSON-like text. A value is one token, or any expression in parentheses. Entries that come
+/// Builds a node from JSON-like text. A key or value is one token, or any expression in parentheses. Entries that come
 /// out null, such as `None` or an absent field, are left out. Finish with [`Node::because`].
 macro_rules! node {
+    (@key ($key:expr)) => { $crate::tree::Text::from($key) };
+    (@key $key:expr) => { $crate::tree::Text::from($key) };
     ({ $($key:tt : $value:tt),* $(,)? }) => {
-        $crate::tree::Node::map([$(($crate::tree::Text::from($key), $crate::tree::node!($value))),*])
+        $crate::tree::Node::map([$(($crate::tree::node!(@key $key), $crate::tree::node!($value))),*])
     };
     ([ $($item:tt),* $(,)? ]) => { $crate::tree::Node::list([$($crate::tree::node!($item)),*]) };
     (($value:expr)) => { $crate::tree::Node::from($value) };

@@ -104,6 +104,11 @@ impl<'a> Field<'a> {
         self.bool() == Some(true)
     }
 
+    /// Whether it is the string `true` in any case, which is how KubeRay reads a switch in an annotation.
+    pub fn says_true(self) -> bool {
+        self.text().eq_ignore_ascii_case("true")
+    }
+
     /// The Kubernetes quantity, if it is one.
     pub fn quantity(self) -> Option<Quantity> {
         self.int().map(Quantity::whole).or_else(|| Quantity::parse(self.str()?))

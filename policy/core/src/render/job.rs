@@ -1,0 +1,71 @@
+//! All that KubeRay makes of a RayJob.
+
+use super::cluster::MANAGED_ELSEWHERE;
+use super::object::{Owner, annotate, label};
+use super::site::Site;
+use super::submitter::Submitter;
+use super::workload::is_managed_elsewhere;
+use super::{Creation, Workload, child, gang, services};
+use crate::kube::Kind;
+use crate::model::{Cluster, Job, Pod, Submission, View};
+use crate::settings::{Release, Scheduler};
+use crate::tree::{Node, node};
+
+impl Workload {
+    pub(super) fn add_job(&mut self, node: Node, creation: Creation) {
+        self.job = Some(node.clone());
+        let (job, target) = (Job::of(&node), self.target.clone());
+        let (spec, owner) = (job.spec(), Owner { kind: Kind::Job, metadata: job.metadata() });
+        let creation = creation
+            .unless(is_managed_elsewhere(spec.managed_by()), MANAGED_ELSEWHERE)
+            .unless(spec.suspend().is_true(), "once the job is resumed");
+        let submitter = Submitter::new(owner, spec, &target);
+        let has_pod = matches!(spec.submission(), Some(Submission::Job | Submission::Sidecar));
+        self.create(
+            gang::pod_group_of_job(owner, spec, has_pod.then(|| Pod::of(&submitter.template)), &target),
+            creation,
+        );
+
+        if spec.selects_cluster() {
+            let creation = Creation::Later(creation.doubt().unwrap_or("once the selected cluster exists"));
+            return self.create(submitter.job(None), creation);
+        }
+        if !spec.cluster().is_set() {
+            return;
+        }
+        let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter), creation);
+        self.add_cluster(cluster, creation, |workload, site, creation| {
+            workload.create(submitter.job(Some(site)), creation);
+            let waits = spec.submission() == Some(Submission::Interactive) && spec.job_id().is_absent();
+            workload.create([services::head_of_parent(site, owner)], creation.unless(waits, "once a job is submitted"));
+        });
+    }
+}
+
+fn cluster_of(submitter: &Submitter<'_>) -> Node {
+    let Submitter { owner, spec, target, .. } = *submitter;
+    let mut cluster = child::cluster(owner, *spec.cluster());
+    if target.scheduler == Scheduler::Volcano {
+        gang::leak_limits(cluster.entry("spec"), target.release);
+    }
+    if target.release >= Release::V1_6 {
+        label(&mut cluster, &node!({"ray.io/job-submission-mode": (spec.submission_mode())}));
+    }
+    match spec.submission() {
+        Some(Submission::Job) => submitter.scheduling().mark_cluster(&mut cluster),
+        Some(Submission::Sidecar) => {
+            let why = spec.submission_mode().causes("In SidecarMode the job lives and dies with the head Pod");
+            if target.release >= Release::V1_6 {
+                annotate(&mut cluster, &node!({"ray.io/disable-provisioned-head-restart": "true"}).because(&why));
+            }
+            let sidecar = submitter.sidecar(&Site::new(Cluster::of(&cluster), target));
+            if spec.cluster().head().ray_container().is_set() {
+                let head = cluster.entry("spec").entry("headGroupSpec").entry("template").entry("spec");
+                head.entry("containers").push(sidecar);
+                head.set("restartPolicy", node!("Never").because(&why));
+            }
+        }
+        _ => {}
+    }
+    cluster
+}
