@@ -1,5 +1,6 @@
 //! The project's chores. Each one installs what it needs, or names the one thing that is missing.
 
+mod conformance;
 mod dist;
 mod lint;
 mod npm;
@@ -13,8 +14,13 @@ use xshell::Shell;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare rayward with the real systems, which are started on loopback
+    #[command(disable_help_flag = true)]
+    Conformance(conformance::Args),
     /// Build what is shipped into dist/
     Dist(dist::Args),
+    /// Write the field tables and JSON Schemas in schemas/ anew, from KubeRay's Go module
+    Generate,
     /// Check formatting, lints and types in every language
     Lint,
     /// Run every test that needs no Go and no server
@@ -25,7 +31,9 @@ fn main() -> anyhow::Result<()> {
     let sh = Shell::new()?;
     sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     match Task::parse() {
+        Task::Conformance(args) => conformance::run(&sh, &args),
         Task::Dist(args) => dist::run(&sh, &args),
+        Task::Generate => conformance::generate(&sh),
         Task::Lint => lint::run(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }

@@ -1,27 +1,70 @@
 //! The API server's work on a Ray resource: report, prune, default. Then KubeRay's decoding of the result.
+//!
+//! [`Schema`] reads the same tables for completion and hovers.
+
+mod cursor;
+mod decode;
+mod duplicates;
+mod fields;
+mod identity;
+mod intent;
+mod metadata;
+mod relations;
+mod table;
+mod types;
+mod values;
+mod walk;
+mod wording;
+
+pub use cursor::{ApiVersion, Schema};
+pub use decode::decode;
+pub use identity::recognise;
+pub use table::{Constraint, Form, Property, Record, Relation, Shape};
 
 use crate::finding::{Report, Rule};
 use crate::kube::Kind;
-use crate::settings::{Release, Target};
+use crate::settings::Target;
 use crate::tree::Node;
-
-/// The Ray kind that an object is, or is evidently meant to be.
-pub fn recognise(object: &Node) -> Option<Kind> {
-    Kind::named(object.field().get("kind").str()?)
-}
 
 /// The object as the API server would store it, with each value that it would refuse reported and poisoned.
 /// `None` if nothing of it can be used.
-pub fn admit(_kind: Kind, object: &Node, _target: &Target, _report: &mut Report) -> Option<Node> {
-    Some(object.clone())
-}
+pub fn admit(kind: Kind, object: &Node, target: &Target, report: &mut Report) -> Option<Node> {
+    let release = target.release;
+    let version = identity::check(kind, object.field(), release, report)?;
+    let root = Schema::of(kind, version, release)?;
 
-/// A stored object after a round trip through KubeRay's Go types.
-pub fn decode(_kind: Kind, stored: &Node, _release: Release) -> Node {
-    stored.clone()
+    let mut object = metadata::as_received(object);
+    for (key, text) in [("apiVersion", ApiVersion::V1.name()), ("kind", kind.name())] {
+        object.entry(key).value = Node::from(text).value;
+    }
+    let mut walk = walk::Walk::new(report);
+    let mut stored = walk.value(&object, root);
+    let walk::Walk { strays, gaps, .. } = walk;
+    fields::check(
+        intent::Resource { object: &object, kind, version, release, root },
+        &strays,
+        &gaps,
+        &mut stored,
+        report,
+    );
+    metadata::check(stored.entry("metadata"), target, report);
+
+    if version != ApiVersion::V1 {
+        walk::convert(&mut stored, Schema::of(kind, ApiVersion::V1, release)?);
+    }
+    Some(stored)
 }
 
 /// The rules of this stage.
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    std::iter::empty()
+    let files = [
+        identity::RULES,
+        fields::RULES,
+        types::RULES,
+        values::RULES,
+        duplicates::RULES,
+        relations::RULES,
+        metadata::RULES,
+    ];
+    files.into_iter().flatten().copied()
 }

@@ -1,0 +1,229 @@
+//! Fields that should not be there, and fields that should.
+
+use super::intent::{Home, Intent, Resource};
+use super::walk::{Gap, Strays};
+use super::wording::subject;
+use crate::finding::{Finding, Fix, Patch, Report, Rule, count, quote, rules};
+use crate::settings::Release;
+use crate::tree::{Node, Place, Step, Text};
+
+rules! {
+    /// A key is not a field of the map that holds it.
+    ///
+    /// kubectl refuses the resource. Tools that do not ask for strict validation, such as Helm, get it stored without
+    /// the field, which then has no effect. Field names are case-sensitive.
+    UNKNOWN_FIELD = "unknown-field", ApiServer, Error {
+        mirrors: "Kubernetes apiextensions pruning.PruneWithOptions",
+        scope: Spec,
+        bad: "enableInTreeAutoScaling: true",
+        good: "enableInTreeAutoscaling: true",
+    }
+
+    /// A field stands at the wrong level.
+    ///
+    /// kubectl refuses the resource. Tools that do not ask for strict validation, such as Helm, get it stored without
+    /// the field, which then has no effect.
+    MISPLACED_FIELD = "misplaced-field", ApiServer, Error {
+        mirrors: "Kubernetes apiextensions pruning.PruneWithOptions",
+        scope: Worker,
+        bad: r"
+nodeSelector:
+  pool: batch
+",
+        good: r"
+template:
+  spec:
+    nodeSelector:
+      pool: batch
+",
+    }
+
+    /// A field belongs to another KubeRay release, or to another API version.
+    ///
+    /// The release's CRD does not have it, so kubectl refuses the resource. Name your cluster's release with
+    /// `--kuberay`; name the next one to see what an upgrade would break.
+    FIELD_NOT_IN_RELEASE = "field-not-in-release", ApiServer, Error {
+        mirrors: "KubeRay config/crd/bases",
+        settings: "kuberay: '1.5'",
+        scope: Job,
+        bad: "spec:\n  preRunningDeadlineSeconds: 600",
+        good: "spec:\n  activeDeadlineSeconds: 3600",
+    }
+
+    /// A required field is missing or null.
+    ///
+    /// The API server refuses the resource.
+    MISSING_FIELD = "missing-field", ApiServer, Error {
+        mirrors: "Kubernetes apiextensions validation.ValidateCustomResource",
+        scope: Container,
+        bad: "volumeMounts:\n  - mountPath: /data",
+        good: "workingDir: /data",
+    }
+}
+
+/// The search for an explanation is not linear, so only this many unknown keys of a resource get one.
+const MOST_EXPLAINED: usize = 100;
+
+type Entry = (Text, Node);
+
+/// Reports unknown and missing fields, and poisons in `stored` the fields that unknown keys were meant for.
+pub(super) fn check(
+    resource: Resource<'_>,
+    strays: &[Strays<'_>],
+    gaps: &[Gap],
+    stored: &mut Node,
+    report: &mut Report,
+) {
+    let mut review = Review { resource, report, explained: 0, meant: Vec::new() };
+    strays.iter().for_each(|strays| review.map(strays));
+    let meant = review.meant;
+    for gap in gaps.iter().filter(|gap| !meant.iter().any(|path| path.starts_with(&gap.path))) {
+        let (name, owner) = (gap.property.name, gap.place.parent().map(subject).unwrap_or_default());
+        report
+            .add(&MISSING_FIELD, &gap.place, format!("{owner} has no `{name}`, which the API server requires"))
+            .help(format!("add `{name}`, which is {}", gap.property.shape.form.describe()));
+    }
+    for path in meant {
+        // The first step that is not there is poisoned, so that no map is made up on the way.
+        let Some(length) = (1..=path.len()).find(|length| resource.field(&path[..*length]).is_absent()) else {
+            continue;
+        };
+        let target = path[..length].iter().try_fold(&mut *stored, |node, step| match step {
+            Step::Key(key) => Some(node.entry(key)),
+            Step::Index(index) => node.item_mut(*index),
+        });
+        if let Some(target) = target {
+            *target = report.poison(resource.place(&path[..length]));
+        }
+    }
+}
+
+struct Review<'a, 'r> {
+    resource: Resource<'a>,
+    report: &'r mut Report,
+    explained: usize,
+    /// The paths of the fields that unknown keys were meant for.
+    meant: Vec<Vec<Step>>,
+}
+
+/// The entries of one map that belong in one other map, which is a single fault.
+struct Move<'a> {
+    home: Home,
+    /// The release that moved them, if one did.
+    release: Option<Release>,
+    entries: Vec<(&'a Entry, Home)>,
+}
+
+impl Review<'_, '_> {
+    fn map(&mut self, Strays { path, entries }: &Strays<'_>) {
+        let mut moves: Vec<Move<'_>> = Vec::new();
+        for &entry in entries {
+            self.explained += 1;
+            let is_explained = self.explained <= MOST_EXPLAINED;
+            let intent = if is_explained { self.resource.intent(path, &entry.0, &entry.1) } else { Intent::Unknown };
+            let (home, release) = match intent {
+                Intent::Misplaced(home) => (home, None),
+                Intent::Moved(release, home) => (home, Some(release)),
+                _ => {
+                    let is_wrapper = is_explained && self.unwrap(path, &entry.1);
+                    self.stray(path, entry, &intent, is_wrapper);
+                    continue;
+                }
+            };
+            self.mean(&home.path, &entry.0);
+            match moves.iter_mut().find(|other| other.home.path == home.path) {
+                Some(other) => other.entries.push((entry, home)),
+                None => moves.push(Move { home: home.clone(), release, entries: vec![(entry, home)] }),
+            }
+        }
+        moves.iter().for_each(|moved| self.moved(moved));
+    }
+
+    fn mean(&mut self, map: &[Step], key: &str) {
+        self.meant.push([map, &[Step::Key(key.into())]].concat());
+    }
+
+    /// Whether `value` is a needless level around fields of the map at `path`.
+    fn unwrap(&mut self, path: &[Step], value: &Node) -> bool {
+        let (map, schema) = (self.resource.field(path), self.resource.root.at(path));
+        let fits = |key: &str| schema.is_some_and(|schema| schema.field(key).is_some()) && map.get(key).is_absent();
+        let is_wrapper = !value.entries().is_empty() && value.entries().iter().all(|(key, _)| fits(key));
+        if is_wrapper {
+            value.entries().iter().for_each(|(key, _)| self.mean(path, key));
+        }
+        is_wrapper
+    }
+
+    fn add(&mut self, rule: &'static Rule, node: &Node, message: String) -> &mut Finding {
+        self.report.add(rule, node, message).on_key()
+    }
+
+    fn stray(&mut self, path: &[Step], (key, node): &Entry, intent: &Intent, is_wrapper: bool) {
+        let (place, release, quoted) = (node.origin.place.clone(), self.resource.release, quote(key));
+        let owner = subject(&self.resource.place(path));
+        let unknown = format!("{owner} has no field {quoted}, so kubectl refuses the resource");
+        let otherwise = if is_wrapper { format!("put its fields directly under {owner}") } else { "remove it".into() };
+        let remove = (!is_wrapper).then(|| Fix::guess(format!("Remove {quoted}"), [Patch::Remove(place.clone())]));
+        match *intent {
+            Intent::Added(first) => {
+                let message = format!("{quoted} was added in {first}, so KubeRay {release} refuses it");
+                let help = format!("upgrade KubeRay to {first} or later, or {otherwise}");
+                self.add(&FIELD_NOT_IN_RELEASE, node, message).help(help)
+            }
+            Intent::Removed(gone) => {
+                let message = format!("{quoted} was removed in {gone}, so KubeRay {release} refuses it");
+                self.add(&FIELD_NOT_IN_RELEASE, node, message).help(otherwise).fix(remove)
+            }
+            Intent::NeedsV1 => {
+                let message =
+                    format!("`{}` has no field {quoted}, so kubectl refuses it", self.resource.version.name());
+                self.add(&FIELD_NOT_IN_RELEASE, node, message).help("write `apiVersion: ray.io/v1`, which has it")
+            }
+            Intent::Misspelt(name, safe) => {
+                let is_free = self.resource.field(path).get(name).is_absent();
+                let rename = Fix::guess(format!("Rename to `{name}`"), [Patch::Rename(place, name.into())]);
+                self.mean(path, name);
+                let fix = is_free.then_some(Fix { safe, ..rename });
+                self.add(&UNKNOWN_FIELD, node, unknown).help(format!("did you mean `{name}`?")).fix(fix)
+            }
+            _ => self.add(&UNKNOWN_FIELD, node, unknown).help(otherwise).fix(remove),
+        };
+    }
+
+    fn moved(&mut self, Move { home, release, entries }: &Move<'_>) {
+        let [((key, node), _), others @ ..] = &entries[..] else { return };
+        let (to, is_one) = (self.resource.place(&home.path), others.is_empty());
+        let keys =
+            if is_one { quote(key) } else { format!("{} and {}", quote(key), count(others.len(), "other field")) };
+        let shown = short_path(&home.path);
+        let (rule, message, help) = match release {
+            Some(release) => (
+                &FIELD_NOT_IN_RELEASE,
+                format!("{keys} moved to {shown} in {release}, so kubectl refuses the resource"),
+                format!("indent {} under {shown}", if is_one { "it" } else { "them" }),
+            ),
+            None => (
+                &MISPLACED_FIELD,
+                format!("{keys} cannot stand here, so kubectl refuses the resource"),
+                format!("{} under {shown}", if is_one { "this belongs" } else { "these belong" }),
+            ),
+        };
+        let patches =
+            entries.iter().map(|((key, node), _)| Patch::Move { from: node.origin.place.clone(), to: to.key(key) });
+        let safe = release.is_some() || entries.iter().all(|(_, home)| home.is_certain);
+        let fix = Fix { safe, ..Fix::guess(format!("Move {keys} under {shown}"), patches) };
+        let finding = self.add(rule, node, message).help(help);
+        finding.fix(entries.iter().all(|(_, home)| home.is_free).then_some(fix));
+        for ((key, node), _) in others {
+            finding.related(node, format!("{} too", quote(key)));
+        }
+    }
+}
+
+/// The end of a path, which is enough to tell the reader where: `template.spec`, `spec.containers[0]`.
+fn short_path(path: &[Step]) -> String {
+    let keys = path.iter().enumerate().filter(|(_, step)| matches!(step, Step::Key(_)));
+    let start = keys.map(|(index, _)| index).rev().nth(1).unwrap_or(0);
+    let place = path[start..].iter().fold(Place::default(), |place, step| place.child(step.clone(), None));
+    if path.is_empty() { "the top level".into() } else { format!("`{place}`") }
+}

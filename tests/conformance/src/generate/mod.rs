@@ -1,0 +1,3 @@
+//! Writes the files in `schemas/`.
+
+pub mod fields;

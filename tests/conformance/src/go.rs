@@ -1,0 +1,52 @@
+//! Builds the programs in `go/` against one release of KubeRay's Go module.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rayward_core::settings::Release;
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+const KUBERAY: &str = "github.com/ray-project/kuberay/ray-operator";
+
+/// A Go module in the cache that requires one KubeRay release, and so the versions that the release was built with.
+pub struct Module {
+    sh: Shell,
+    go: PathBuf,
+    release: Release,
+}
+
+impl Module {
+    /// The module for `release`, made on first use.
+    pub fn new(release: Release) -> Result<Self> {
+        let (sh, tag) = (Shell::new()?, release.tag());
+        sh.change_dir(sh.create_dir(tools::cache("kuberay")?.join(tag))?);
+        if !sh.path_exists("go.mod") {
+            sh.write_file("go.mod", format!("module conformance\n\ngo 1.26.0\n\nrequire {KUBERAY} {tag}\n"))?;
+        }
+        Ok(Self { sh, go: tools::go()?, release })
+    }
+
+    /// Compiles `go/<program>` with the build tag `kuberay<release>`. The first build takes minutes.
+    pub fn build(&self, program: &str) -> Result<PathBuf> {
+        let Self { sh, go, release } = self;
+        sh.remove_path(program)?;
+        let folder = sh.create_dir(program)?;
+        for source in sh.read_dir(tools::project("tests/conformance/go").join(program))? {
+            sh.copy_file(source, &folder)?;
+        }
+        let (binary, release) = (sh.current_dir().join("bin").join(program), release.name());
+        cmd!(sh, "{go} build -mod=mod -tags=kuberay{release} -o {binary} ./{program}").quiet().run()?;
+        Ok(binary)
+    }
+
+    /// The folder that holds the release's CRDs.
+    pub fn crds(&self) -> Result<PathBuf> {
+        let Self { sh, go, .. } = self;
+        cmd!(sh, "{go} mod download {KUBERAY}").quiet().run()?;
+        let template = "{{.Dir}}";
+        let module = cmd!(sh, "{go} list -mod=mod -m -f {template} {KUBERAY}").read()?;
+        Ok(PathBuf::from(module).join("config/crd/bases"))
+    }
+}
