@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Lines, Region};
+use super::{Lines, Region, underline};
 use crate::Analysis;
 use crate::analysis::Item;
 use crate::finding::{Finding, Focus, Severity, Stage};
-use crate::tree::{Place, Span};
 
 /// A finding, placed in its text.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +18,9 @@ pub struct Diagnostic {
     pub stage: Stage,
     /// The name of the text.
     pub file: String,
+    /// The chart's file that the document came from, if `helm template` names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// The number of the document, from 0.
     pub document: usize,
     /// `Kind/name` of the object.
@@ -109,17 +111,18 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
         severity: finding.severity,
         stage: finding.rule.stage,
         file: file.to_owned(),
+        source: item.source.clone(),
         document: item.document,
         object: item.title(),
         group: item.group_at(&finding.place).map(str::to_owned),
         path: finding.place.to_string(),
-        region: lines.region(span(item, &finding.place, &finding.focus)),
+        region: lines.region(underline(text, &item.root, &finding.place, &finding.focus)),
         message: finding.message.clone(),
         help: finding.help.clone(),
         related: (finding.related.iter())
             .map(|other| Note {
                 path: other.place.to_string(),
-                region: lines.region(span(item, &other.place, &Focus::Value)),
+                region: lines.region(underline(text, &item.root, &other.place, &Focus::Value)),
                 message: other.message.clone(),
             })
             .collect(),
@@ -129,8 +132,4 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
         analysis.items.iter().flat_map(|item| item.findings.iter().map(|finding| placed(item, finding))).collect();
     all.sort_by_key(|diagnostic| diagnostic.region.span);
     all
-}
-
-fn span(item: &Item, place: &Place, _focus: &Focus) -> Span {
-    item.root.nearest(place).0.origin.place.written().map(|written| written.value).unwrap_or_default()
 }

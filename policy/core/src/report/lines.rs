@@ -21,16 +21,28 @@ pub struct Region {
     pub span: Span,
 }
 
-/// The line starts of a text.
+/// How many bytes lie between two counts of characters.
+const STRIDE: usize = 256;
+
+/// An index of a text that finds any position quickly, however long its line is.
 pub struct Lines<'a> {
-    text: &'a str,
+    text: &'a [u8],
+    /// Where each line starts. A byte order mark is not part of the first.
     starts: Vec<usize>,
+    /// How many characters start before each multiple of [`STRIDE`].
+    counts: Vec<usize>,
 }
 
 impl<'a> Lines<'a> {
     /// Indexes a text.
     pub fn new(text: &'a str) -> Self {
-        Self { text, starts: std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+        let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        let starts = std::iter::once(first).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let totals = text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
+            *total += characters(chunk);
+            Some(*total)
+        });
+        Self { text: text.as_bytes(), starts, counts: std::iter::once(0).chain(totals).collect() }
     }
 
     /// The lines and columns of a span.
@@ -40,7 +52,17 @@ impl<'a> Lines<'a> {
     }
 
     fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = offset.clamp(self.starts[0], self.text.len());
         let line = self.starts.partition_point(|start| *start <= offset);
-        (line, self.text[self.starts[line - 1]..self.text.floor_char_boundary(offset)].chars().count() + 1)
+        (line, self.characters_before(offset) - self.characters_before(self.starts[line - 1]) + 1)
     }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        self.counts[offset / STRIDE] + characters(&self.text[offset - offset % STRIDE..offset])
+    }
+}
+
+/// How many characters start in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count()
 }

@@ -2,6 +2,8 @@
 
 mod diagnostic;
 mod lines;
+mod underline;
 
 pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
 pub use lines::{Lines, Region};
+pub use underline::underline;

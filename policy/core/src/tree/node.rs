@@ -96,6 +96,11 @@ impl Node {
         }
     }
 
+    /// The items of a list, or the values of a map.
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Node> {
+        self.items().iter().chain(self.entries().iter().map(|(_, node)| node))
+    }
+
     /// The string, if it is one.
     pub fn str(&self) -> Option<&str> {
         match &self.value {

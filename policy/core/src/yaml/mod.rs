@@ -1,76 +1,98 @@
 //! Reads YAML and JSON as kubectl does, into trees with spans.
+//!
+//! `split` cuts a text into documents, `parse` turns each into a flat `tape`, and `build` makes the tree of that.
 
-use std::rc::Rc;
+mod build;
+mod dialect;
+mod embedded;
+#[cfg(feature = "authoring")]
+mod encoding;
+mod fault;
+pub mod limits;
+mod offsets;
+mod parse;
+mod scalar;
+mod split;
+mod surprises;
+mod syntax;
+mod tape;
+pub(crate) mod template;
+mod write;
 
-use granit_parser::{Event, Parser, ScalarStyle};
+pub use embedded::{Unreadable, embedded, embedded_json, key_within, within};
+#[cfg(feature = "authoring")]
+pub use encoding::{Encoding, decode};
+pub(crate) use fault::NOT_A_MANIFEST;
+pub(crate) use offsets::short_value;
+pub use offsets::span_within;
+pub use write::{write, write_flow};
 
+use self::fault::Fault;
+use self::limits::Budget;
+use self::split::Piece;
 use crate::finding::{Report, Rule};
-use crate::tree::{Node, Place, Span, Step, Style, Value, Written};
+use crate::tree::{Node, Span, Value};
 
 /// One document of a text.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Document {
+    /// Its number in the text, from 0. Empty documents count.
+    pub index: usize,
+    /// Its text, without separators.
+    pub span: Span,
     /// Its tree. After a syntax error, the part that was read.
     pub root: Node,
     /// False if kubectl would refuse the document. The report then says why.
     pub readable: bool,
+    /// Whether the tree holds all of the document. If so, each value that kubectl would refuse is poisoned.
+    pub complete: bool,
+    /// Its comments, each from its `#`, in order.
+    pub comments: Vec<Span>,
     /// What the reader found.
     pub report: Report,
 }
 
-/// The documents of a text.
+/// The documents of a text that are not empty.
 pub fn read(text: &str) -> Vec<Document> {
-    let events =
-        Parser::new_from_str(text).map_while(Result::ok).filter(|(event, _)| !matches!(event, Event::Comment { .. }));
-    let mut events = events.map(|(event, span)| (event, Span::from(span.byte_range().unwrap_or_default())));
+    if text.len() > limits::BYTES {
+        return vec![Fault::too_many_bytes().into_document()];
+    }
+    let mut budget = Budget::new(text);
     let mut documents = Vec::new();
-    while let Some(event) = events.next() {
-        if let Some(root) = build(event, &mut events, &|written| Place::root(Some(written)), None) {
-            documents.push(Document { root, readable: true, report: Report::default() });
+    let mut preamble = Vec::new();
+    let mut index = 0;
+    for piece in split::pieces(text) {
+        let mut document = read_piece(text, piece, &mut budget);
+        if document.readable && matches!(document.root.value, Value::Null) {
+            // What stands above the first separator is no document, but the start of one.
+            match piece {
+                Piece::Yaml(span) if span.start == split::start(text) => preamble = document.comments,
+                _ => index += 1,
+            }
+            continue;
+        }
+        if documents.len() == limits::DOCUMENTS {
+            document = Fault::too_many_documents(document.span).into_document();
+        }
+        document.comments.splice(..0, preamble.drain(..));
+        documents.push(Document { index, ..document });
+        index += 1;
+        if documents.len() > limits::DOCUMENTS || budget.is_spent() {
+            break;
         }
     }
     documents
 }
 
-fn build<'a>(
-    (event, span): (Event<'a>, Span),
-    events: &mut dyn Iterator<Item = (Event<'a>, Span)>,
-    place: &dyn Fn(Written) -> Place,
-    key: Option<Span>,
-) -> Option<Node> {
-    let place = place(Written { key, value: span, style: Style::Plain, shared: false });
-    let value = match event {
-        Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => serde_json::from_str(&value)
-            .map_or(Value::Str(value.as_ref().into()), |json| Node::from_json(&json, Place::default()).value),
-        Event::Scalar { value, .. } => Value::Str(value.as_ref().into()),
-        Event::SequenceStart { .. } => {
-            let mut items = Vec::new();
-            while let Some(item) =
-                build(events.next()?, events, &|w| place.child(Step::Index(items.len()), Some(w)), None)
-            {
-                items.push(item);
-            }
-            Value::List(Rc::new(items))
-        }
-        Event::MappingStart { .. } => {
-            let mut entries = Vec::new();
-            while let (Event::Scalar { value: name, .. }, key) = events.next()? {
-                let child = |written| place.child(Step::Key(name.as_ref().into()), Some(written));
-                entries.push((name.as_ref().into(), build(events.next()?, events, &child, Some(key))?));
-            }
-            Value::Map(Rc::new(entries))
-        }
-        _ => return None,
-    };
-    Some(Node::new(value, place))
-}
-
-/// The tree as YAML that kubectl reads back to the same tree.
-pub fn write(node: &Node) -> String {
-    serde_yaml::to_string(node).unwrap_or_default()
+fn read_piece(text: &str, piece: Piece, budget: &mut Budget) -> Document {
+    match piece {
+        Piece::Yaml(span) => build::document(text, span, dialect::parse_yaml(text, span, budget)),
+        Piece::Json(span) => build::document(text, span, dialect::parse_json(text, span, budget)),
+        Piece::BadSeparator(span) => syntax::bad_separator(span).into_document(),
+    }
 }
 
 /// The rules of this stage.
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    std::iter::empty()
+    [fault::RULES, surprises::RULES, template::RULES].concat().into_iter()
 }

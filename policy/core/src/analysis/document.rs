@@ -1,0 +1,88 @@
+//! Checks the objects of one document.
+
+use std::collections::HashMap;
+
+use super::{Analysis, Content, Item, chain, objects};
+use crate::finding::{Finding, Report, Severity};
+use crate::model::{Object, View};
+use crate::tree::{Node, Place, Span, Value};
+use crate::yaml::template::UNRENDERED_TEMPLATE;
+use crate::yaml::{Document, NOT_A_MANIFEST};
+use crate::{Settings, schema};
+
+/// Adds the items of a document to the analysis of its text.
+pub(super) fn check(text: &str, document: Document, settings: &Settings, analysis: &mut Analysis) {
+    let Document { index, span, root, complete, comments, report, .. } = document;
+    let source = helm_source(text, &comments);
+    let item = |object| Item { document: index, source: source.map(str::to_owned), ..Item::new(&root, object) };
+    let findings = report.finish();
+    if !complete {
+        let is_template = findings.iter().any(|finding| finding.rule.name == UNRENDERED_TEMPLATE.name);
+        // One finding says all that there is to say about a template.
+        if !(is_template && analysis.content == Content::Template) {
+            analysis.items.push(item(&root).with(findings, settings));
+        }
+        let content = if is_template { Content::Template } else { Content::guess(&text[span.range()]) };
+        analysis.content = analysis.content.max(content);
+        return;
+    }
+    let mut found = Vec::new();
+    objects::find(&root, &mut found);
+    for (object, mut findings) in found.iter().copied().zip(share_out(findings, &found)) {
+        let kind = schema::recognise(object);
+        analysis.content = analysis.content.max(if kind.is_some() { Content::Ray } else { Content::Unrelated });
+        if let Some(kind) = kind {
+            let (workload, later) = chain::run(kind, object, settings);
+            findings.extend(later);
+            analysis.items.push(Item { workload, ..item(object) }.with(findings, settings));
+            continue;
+        }
+        findings.retain(|finding| finding.severity == Severity::Error);
+        if findings.is_empty() {
+            findings = not_an_object(&root);
+        }
+        match findings.is_empty() {
+            true => analysis.skipped += 1,
+            false => analysis.items.push(item(object).with(findings, settings)),
+        }
+    }
+}
+
+/// The item of a text that has no document.
+pub(super) fn nothing(settings: &Settings) -> Item {
+    let mut report = Report::default();
+    report
+        .add(&NOT_A_MANIFEST, Place::root(None), "there is nothing to check: the text is empty, or holds only comments")
+        .help("if it came through a pipe, see whether the command before it failed");
+    Item::default().with(report.finish(), settings)
+}
+
+fn not_an_object(root: &Node) -> Vec<Finding> {
+    let what = match root.value {
+        Value::Map(_) if !Object::of(root).kind().is_absent() => return Vec::new(),
+        Value::Map(_) => "has no `kind`",
+        Value::List(_) => "is a list",
+        _ => "is plain text",
+    };
+    let mut report = Report::default();
+    report
+        .add(&NOT_A_MANIFEST, root, format!("this document {what}, so it is not a Kubernetes object"))
+        .help("a manifest starts with keys such as `apiVersion: ray.io/v1` and `kind: RayCluster`");
+    report.finish()
+}
+
+/// The reader's findings, for each object those inside it. The first object also gets those outside all of them.
+fn share_out(findings: Vec<Finding>, objects: &[&Node]) -> Vec<Vec<Finding>> {
+    let owners: HashMap<_, _> = objects.iter().map(|object| &object.origin.place).zip(0..).collect();
+    let mut shares = vec![Vec::new(); objects.len().max(1)];
+    for finding in findings {
+        let owner = finding.place.ancestors().find_map(|place| owners.get(place).copied());
+        shares[owner.unwrap_or(0)].push(finding);
+    }
+    shares
+}
+
+/// The file that `helm template` names above a document.
+fn helm_source<'a>(text: &'a str, comments: &[Span]) -> Option<&'a str> {
+    text[comments.first()?.range()].strip_prefix("# Source: ").map(str::trim)
+}

@@ -1,0 +1,60 @@
+//! The whole chain, from text or from an object.
+
+mod chain;
+mod content;
+mod document;
+mod item;
+mod objects;
+
+pub use content::Content;
+pub use item::Item;
+
+use crate::finding::Finding;
+use crate::render::Workload;
+use crate::tree::{Node, Place};
+use crate::{Settings, schema, yaml};
+
+/// What became of a text.
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// The objects that were checked, and the documents that could not be read.
+    pub items: Vec<Item>,
+    /// How many objects were of other kinds.
+    pub skipped: usize,
+    /// What sort of text it is.
+    pub content: Content,
+}
+
+/// Checks and renders every Ray resource in a text. Bad input gives findings.
+pub fn analyze(text: &str, settings: &Settings) -> Analysis {
+    let mut analysis = Analysis::default();
+    let documents = yaml::read(text);
+    if documents.is_empty() {
+        analysis.items.push(document::nothing(settings));
+    }
+    for document in documents {
+        document::check(text, document, settings, &mut analysis);
+    }
+    analysis
+}
+
+/// Checks and renders an object that has no text, such as one from an admission request.
+/// `None` if it is of another kind.
+pub fn analyze_object(object: &serde_json::Value, settings: &Settings) -> Option<Item> {
+    let object = Node::from_json(object, Place::root(None));
+    let kind = schema::recognise(&object)?;
+    let (workload, findings) = chain::run(kind, &object, settings);
+    Some(Item { workload, ..Item::new(&object, &object) }.with(findings, settings))
+}
+
+impl Analysis {
+    /// Every finding.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.items.iter().flat_map(|item| &item.findings)
+    }
+
+    /// Every resource that could be rendered.
+    pub fn workloads(&self) -> impl Iterator<Item = &Workload> {
+        self.items.iter().filter_map(|item| item.workload.as_ref())
+    }
+}

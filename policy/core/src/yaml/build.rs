@@ -1,0 +1,220 @@
+//! Makes the tree of a tape: aliases are expanded, merges applied, and keys turned into strings.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::fault::INVALID_YAML;
+use super::tape::{Kind, Tape};
+use super::{Document, scalar, surprises, template};
+use crate::finding::{Focus, Report};
+use crate::tree::{Node, Place, Span, Step, Style, Text, Value, Written};
+
+/// Up to this many keys, comparing each pair is quicker than hashing.
+const FEW_KEYS: usize = 16;
+
+/// A token, and how it was reached.
+#[derive(Clone, Copy)]
+struct Visit {
+    index: usize,
+    /// Whether the text of a collection around it stands for several places.
+    shared: bool,
+    /// Whether it was reached through an alias. Its own faults are then reported at the anchor.
+    repeated: bool,
+}
+
+struct Entry {
+    name: Text,
+    key: Span,
+    value: Visit,
+    merged: bool,
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    tape: &'a Tape,
+    report: Report,
+    readable: bool,
+}
+
+/// The document that was recorded from `span` of `text`.
+pub(super) fn document(text: &str, span: Span, tape: Tape) -> Document {
+    let mut builder = Builder { text, tape: &tape, report: Report::default(), readable: true };
+    let visit = Visit { index: 0, shared: false, repeated: false };
+    let root = match tape.tokens.is_empty() {
+        true => Node::new(Value::Null, Place::root(None)),
+        false => builder.node(visit, Place::root(Some(builder.written(visit, None)))),
+    };
+    let Builder { mut report, readable, .. } = builder;
+    let (open, complete) = (open_place(&root, &tape), tape.fault.is_none());
+    if let Some(fault) = tape.fault {
+        report = Report::default();
+        fault.report(open, &mut report);
+    } else if let Some(at) = tape.ignored {
+        surprises::ignored_text(text, at, &mut report);
+    }
+    Document { index: 0, span, root, readable: readable && complete, complete, comments: tape.comments, report }
+}
+
+/// The last value of the innermost collection that was open at the fault.
+fn open_place(root: &Node, tape: &Tape) -> Place {
+    let mut node = root;
+    for _ in 0..tape.open {
+        node = node.children().next_back().unwrap_or(node);
+    }
+    node.origin.place.clone()
+}
+
+impl Builder<'_> {
+    /// The visit of the token that holds the value.
+    fn enter(&self, visit: Visit) -> Visit {
+        let index = self.tape.resolve(visit.index);
+        let shared = visit.shared || self.tape.tokens[index].aliased;
+        Visit { index, shared, repeated: visit.repeated || index != visit.index }
+    }
+
+    fn written(&self, visit: Visit, key: Option<Span>) -> Written {
+        let Visit { index, shared, .. } = self.enter(visit);
+        Written { key, value: self.tape.tokens[index].span, style: self.tape.tokens[index].style, shared }
+    }
+
+    fn node(&mut self, visit: Visit, place: Place) -> Node {
+        let visit = self.enter(visit);
+        let token = &self.tape.tokens[visit.index];
+        let value = match &token.kind {
+            Kind::List => self.list(visit, &place),
+            Kind::Map => self.map(visit, &place),
+            Kind::Scalar(value) => self.scalar(value, visit, &place),
+            Kind::Placeholder | Kind::Alias(_) => {
+                self.placeholder(visit, &place);
+                Value::Poisoned
+            }
+        };
+        Node::new(value, place)
+    }
+
+    fn scalar(&mut self, value: &Value, visit: Visit, place: &Place) -> Value {
+        let span = self.tape.tokens[visit.index].span;
+        if let (Value::Int(number), false) = (value, visit.repeated) {
+            surprises::octal(&self.text[span.range()], *number, place, &mut self.report);
+        }
+        scalar::through_json(value).unwrap_or_else(|| {
+            let message = "JSON has no infinity and no not-a-number, so kubectl cannot send this";
+            self.refuse(visit, place, message, "write a finite number, or put the value in quotes");
+            Value::Poisoned
+        })
+    }
+
+    fn list(&mut self, visit: Visit, place: &Place) -> Value {
+        let items = self.tape.children(visit.index).enumerate().map(|(position, index)| {
+            let item = Visit { index, ..visit };
+            self.node(item, place.child(Step::Index(position), Some(self.written(item, None))))
+        });
+        Value::List(Rc::new(items.collect()))
+    }
+
+    fn map(&mut self, visit: Visit, place: &Place) -> Value {
+        let mut entries = Vec::new();
+        self.gather(visit, place, false, &mut entries);
+        let repeats = |(at, entry): (usize, &Entry)| entries[..at].iter().any(|earlier| earlier.name == entry.name);
+        if entries.len() > FEW_KEYS || entries.iter().enumerate().any(repeats) {
+            entries = self.last_of_each(entries, place);
+        }
+        let nodes = entries.into_iter().map(|entry| {
+            let node = self.node(entry.value, self.place_of(&entry, place));
+            (entry.name, node)
+        });
+        Value::Map(Rc::new(nodes.collect()))
+    }
+
+    fn place_of(&self, entry: &Entry, map: &Place) -> Place {
+        map.child(Step::Key(entry.name.clone()), Some(self.written(entry.value, Some(entry.key))))
+    }
+
+    /// Lists a map's entries in the order that kubectl sets them, with merged ones where their `<<` stands.
+    fn gather(&mut self, map: Visit, place: &Place, merged: bool, entries: &mut Vec<Entry>) {
+        let mut children = self.tape.children(map.index).map(|index| Visit { index, ..map });
+        while let (Some(key), Some(value)) = (children.next(), children.next()) {
+            let token = &self.tape.tokens[key.index];
+            if token.style == Style::Plain && &self.text[token.span.range()] == "<<" {
+                self.merge(value, place, entries);
+            } else if let Some(name) = self.key(key, place) {
+                let entry = Entry { name, key: token.span, value, merged };
+                if matches!(token.kind, Kind::Scalar(Value::Bool(_) | Value::Int(_) | Value::Float(_))) && !map.repeated
+                {
+                    surprises::retyped_key(
+                        &self.text[token.span.range()],
+                        self.place_of(&entry, place),
+                        &mut self.report,
+                    );
+                }
+                entries.push(entry);
+            }
+        }
+    }
+
+    fn key(&mut self, key: Visit, map: &Place) -> Option<Text> {
+        let (message, help) = match &self.tape.tokens[self.tape.resolve(key.index)].kind {
+            Kind::Scalar(Value::Null) => ("this key is null, which kubectl refuses", "put the key in quotes"),
+            Kind::Scalar(value) => return scalar::key(value),
+            Kind::Placeholder => {
+                self.placeholder(key, map);
+                return None;
+            }
+            _ => {
+                ("this key is a list or a map, which kubectl refuses", "put text that starts with a bracket in quotes")
+            }
+        };
+        self.refuse(key, map, message, help);
+        None
+    }
+
+    /// Of several merged maps the first wins, so it is set last.
+    fn merge(&mut self, value: Visit, place: &Place, entries: &mut Vec<Entry>) {
+        let sources: Vec<_> = match self.tape.tokens[value.index].kind {
+            Kind::List => self.tape.children(value.index).map(|index| Visit { index, ..self.enter(value) }).collect(),
+            _ => vec![value],
+        };
+        for source in sources.into_iter().rev() {
+            match self.tape.tokens[self.tape.resolve(source.index)].kind {
+                Kind::Map => self.gather(self.enter(source), place, true, entries),
+                _ => self.refuse(
+                    source,
+                    place,
+                    "`<<` can merge only maps",
+                    "give it an alias of a map, or a list of them",
+                ),
+            }
+        }
+    }
+
+    fn last_of_each(&mut self, entries: Vec<Entry>, map: &Place) -> Vec<Entry> {
+        let mut winners: IndexMap<Text, Entry> = IndexMap::with_capacity(entries.len());
+        for entry in entries {
+            if let Some(loser) = winners.get(&entry.name).filter(|loser| !loser.merged && !loser.value.repeated) {
+                let (lost, won) = (self.place_of(loser, map), self.place_of(&entry, map));
+                match entry.merged {
+                    true => surprises::overridden_by_merge(lost, won, &mut self.report),
+                    false => surprises::duplicate_key(self.text, lost, won, &mut self.report),
+                }
+            }
+            winners.insert(entry.name.clone(), entry);
+        }
+        winners.into_values().collect()
+    }
+
+    fn placeholder(&mut self, visit: Visit, place: &Place) {
+        self.readable = false;
+        if !visit.repeated {
+            template::unquoted(self.tape.tokens[visit.index].span, place, &mut self.report);
+        }
+    }
+
+    fn refuse(&mut self, visit: Visit, place: &Place, message: &str, help: &str) {
+        self.readable = false;
+        if !visit.repeated {
+            let focus = Focus::Text(self.tape.tokens[visit.index].span);
+            self.report.add(&INVALID_YAML, place, message).focus(focus).help(help);
+        }
+    }
+}

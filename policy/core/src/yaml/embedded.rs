@@ -1,0 +1,65 @@
+//! YAML and JSON inside a string, such as `serveConfigV2`. Spans count from the start of that string.
+
+use std::ops::Range;
+
+use super::limits::Budget;
+use super::split::Piece;
+use crate::finding::{Focus, Locate, Severity};
+use crate::tree::{Node, Span, Written};
+
+/// Why a string cannot be parsed.
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    /// The bytes of the string that are at fault, for [`Focus::Within`].
+    pub range: Range<usize>,
+    /// What is wrong there, as a clause.
+    pub message: String,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+/// The first YAML document of a string, typed as kubectl and KubeRay type it. An empty string is a null.
+pub fn embedded(text: &str) -> Result<Node, Unreadable> {
+    parse(text, Piece::Yaml((0..text.len()).into()))
+}
+
+/// The JSON value that a string is.
+pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
+    let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) else {
+        return parse(text, Piece::Json((0..text.len()).into()));
+    };
+    let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
+    let message = if error.is_eof() { "the JSON ends too early" } else { "this is not valid JSON" };
+    Err(Unreadable { range: start..text.ceil_char_boundary(start + 1), message: message.into(), help: None })
+}
+
+fn parse(text: &str, piece: Piece) -> Result<Node, Unreadable> {
+    let document = super::read_piece(text, piece, &mut Budget::new(text));
+    let Some(error) = document.report.finish().into_iter().find(|finding| finding.severity == Severity::Error) else {
+        return Ok(document.root);
+    };
+    let range = match error.focus {
+        Focus::Text(span) => span.range(),
+        _ => 0..text.len(),
+    };
+    Err(Unreadable { range, message: error.message, help: error.help })
+}
+
+/// What to underline in the string for a field of its tree: a short scalar, else its key or its nearest parent's.
+pub fn within(field: impl Locate) -> Focus {
+    focus(field, super::offsets::short_value)
+}
+
+/// What to underline in the string for the key of a field of its tree.
+pub fn key_within(field: impl Locate) -> Focus {
+    focus(field, |_| None)
+}
+
+fn focus(field: impl Locate, value: impl Fn(Written) -> Option<Span>) -> Focus {
+    let place = field.locate();
+    let own = place.written().and_then(value);
+    let label =
+        || place.ancestors().find_map(|place| place.written()).map(|written| written.key.unwrap_or(written.value));
+    own.or_else(label).map_or(Focus::Value, |span| Focus::Within(span.range()))
+}

@@ -1,0 +1,85 @@
+//! Recognises what a templating tool was meant to replace.
+
+use std::ops::Range;
+
+use super::fault::Fault;
+use super::surprises::cluster_with;
+use crate::finding::{Focus, Report, rules};
+use crate::tree::{Place, Span};
+
+rules! {
+    /// The file is a template that was never rendered.
+    ///
+    /// Helm and Jinja directives such as `{{- if }}` decide which lines exist, so nothing can be said about the
+    /// result. Check the rendered output: `helm template . | rayward check -`.
+    UNRENDERED_TEMPLATE = "unrendered-template", Yaml, Error {
+        mirrors: "Kubernetes yaml.YAMLOrJSONDecoder",
+        scope: File,
+        bad: cluster_with!("        {{- with .Values.nodeSelector }}\n        nodeSelector: {{ toJson . }}\n        {{- end }}"),
+        good: cluster_with!("        nodeSelector: {pool: ray}"),
+    }
+
+    /// A placeholder such as `$VAR`, `${VAR}` or `{{ x }}` stands where a real value is needed.
+    ///
+    /// Neither kubectl nor KubeRay fills in placeholders. The rest of the manifest is still checked. In a command
+    /// or an env value a placeholder is ordinary text. If a tool such as `envsubst` runs before kubectl, check its
+    /// output, or turn this rule off to check the template.
+    UNRENDERED_PLACEHOLDER = "unrendered-placeholder", Yaml, Error {
+        mirrors: "Kubernetes yaml.YAMLOrJSONDecoder",
+        scope: File,
+        bad: cluster_with!("        terminationGracePeriodSeconds: {{ grace }}"),
+        good: cluster_with!("        terminationGracePeriodSeconds: 60"),
+    }
+}
+
+/// What to do about a placeholder.
+pub(crate) const FILL_IT_IN: &str = "write the value, or check the file after your templating tool has run";
+
+/// Each `{{ … }}` that lies on one line.
+pub(super) fn braces(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + text[at..].find("{{")?;
+            at = start + text[start..].find(['}', '\n'])?;
+            if text[at..].starts_with("}}") {
+                at += "}}".len();
+                return Some(start..at);
+            }
+        }
+    })
+}
+
+/// The fault of a document that cannot be read, if it is a template that has more than placeholders for values.
+pub(super) fn whole_document(text: &str, document: Span) -> Option<Fault> {
+    let source = &text[document.range()];
+    let is_helm = |code: &str| [".Values", ".Release", ".Chart", "include \""].iter().any(|word| code.contains(word));
+    let helm = braces(source).find(|range| is_helm(&source[range.clone()]));
+    let (message, help) = match helm {
+        Some(_) => ("a Helm template", "check what it renders: `helm template CHART | rayward check -`"),
+        None => ("a template", "render it, and check the result"),
+    };
+    let range = directive(source).into_iter().chain(helm).min_by_key(|range| range.start)?;
+    let span = document.start + range.start..document.start + range.end;
+    let message = format!("this is {message} that was never rendered, and kubectl cannot read it");
+    Some(Fault::new(&UNRENDERED_TEMPLATE, span, message).help(help))
+}
+
+/// The first line that is a directive of Go's templates, Jinja or Terraform.
+fn directive(source: &str) -> Option<Range<usize>> {
+    let mut end = 0;
+    source.split_inclusive('\n').find_map(|line| {
+        end += line.len();
+        let (start, code) = (end - line.trim_start().len(), line.trim());
+        let alone = code.starts_with("{{") && code.ends_with("}}") && !code.contains("}}:");
+        (alone || ["{{-", "{{/*", "{%", "%{"].iter().any(|opener| code.starts_with(opener)))
+            .then(|| start..start + code.len())
+    })
+}
+
+pub(super) fn unquoted(span: Span, place: &Place, report: &mut Report) {
+    report
+        .add(&UNRENDERED_PLACEHOLDER, place, "this placeholder was never filled in, and kubectl cannot read it")
+        .focus(Focus::Text(span))
+        .help(FILL_IT_IN);
+}
