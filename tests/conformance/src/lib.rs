@@ -1,5 +1,7 @@
 //! Holds rayward to the real systems, and derives its field tables from them.
 
+pub mod control_plane;
 pub mod generate;
 pub mod go;
+pub mod kuberay;
 pub mod tools;
