@@ -42,7 +42,7 @@ impl<'a> PodSpec<'a> {
     }
 
     /// The most that the containers need at any one time. `None` if none of them names the resource.
-    fn containers_request(self, resource: &str) -> Option<Quantity> {
+    pub fn containers_request(self, resource: &str) -> Option<Quantity> {
         let asked = |container: Container<'_>| container.resources().request(resource).quantity();
         self.all_containers().find_map(asked)?;
         let (mut sidecars, mut startup) = (Quantity::default(), Quantity::default());
