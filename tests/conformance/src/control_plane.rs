@@ -34,8 +34,8 @@ impl ControlPlane {
         let mut plane = Self { processes: Vec::new(), folder, sh: Shell::new()?, kubectl };
         let etcd = plane.start_etcd()?;
         plane.start_api_server(&etcd)?;
-        wait_until("the API server is ready", || plane.succeeds(&["get", "--raw=/readyz"]))
-            .with_context(|| plane.log("kube-apiserver"))?;
+        wait_until("the API server is ready", || plane.has_failed() || plane.succeeds(&["get", "--raw=/readyz"]))?;
+        ensure!(!plane.has_failed(), "a server has ended:\n{}\n{}", plane.log("etcd"), plane.log("kube-apiserver"));
         Ok(plane)
     }
 
@@ -82,6 +82,10 @@ impl ControlPlane {
         self.folder().join(program).with_extension("log")
     }
 
+    fn has_failed(&mut self) -> bool {
+        self.processes.iter_mut().any(|process| !matches!(process.try_wait(), Ok(None)))
+    }
+
     fn succeeds(&self, args: &[&str]) -> bool {
         self.kubectl(args).output().is_ok()
     }
@@ -107,7 +111,9 @@ impl ControlPlane {
         });
         fs::write(self.kubeconfig(), config.to_string())?;
         fs::write(self.folder().join("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
-        fs::write(self.folder().join("signing.key"), rcgen::KeyPair::generate()?.serialize_pem())?;
+        let key = rcgen::KeyPair::generate()?;
+        fs::write(self.folder().join("signing.key"), key.serialize_pem())?;
+        fs::write(self.folder().join("signing.pub"), key.public_key_pem())?;
 
         let mut server = Command::new(tools::kubernetes("kube-apiserver")?);
         server.current_dir(self.folder()).args(["--etcd-servers", etcd, "--secure-port", &port.to_string()]);
@@ -116,7 +122,7 @@ impl ControlPlane {
             "--advertise-address=127.0.0.1",
             "--endpoint-reconciler-type=none",
             "--cert-dir=.",
-            "--service-account-key-file=signing.key",
+            "--service-account-key-file=signing.pub",
             "--service-account-signing-key-file=signing.key",
             "--service-account-issuer=https://127.0.0.1",
             "--token-auth-file=tokens.csv",
