@@ -18,6 +18,8 @@ pub struct Args {
 enum Part {
     /// dist/rayward-*.tgz, the npm package
     Npm,
+    /// dist/policy.wasm, the admission policy
+    Policy,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -33,5 +35,6 @@ fn build(sh: &Shell, parts: &[Part], effort: Effort) -> Result<()> {
     sh.create_dir("dist")?;
     parts.iter().try_for_each(|part| match part {
         Part::Npm => crate::npm::dist(sh, effort),
+        Part::Policy => crate::policy::dist(sh, effort),
     })
 }

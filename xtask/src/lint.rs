@@ -17,6 +17,8 @@ pub fn run(sh: &Shell) -> Result<()> {
 fn rust(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    setup::wasm_target(sh)?;
+    cmd!(sh, "cargo clippy --package rayward-kubewarden --target wasm32-unknown-unknown -- -D warnings").run()?;
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod conformance;
 mod dist;
 mod lint;
 mod npm;
+mod policy;
 mod setup;
 mod test;
 mod wasm;

@@ -3,9 +3,10 @@
 //! Data flows one way, and a module imports only from those before it:
 //!
 //! ```text
-//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules -> analysis -> plan, report
+//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules -> analysis -> plan, report, admission
 //! ```
 
+pub mod admission;
 pub mod analysis;
 pub mod catalog;
 pub mod finding;

@@ -2,7 +2,7 @@
 //!
 //! A rule file declares its records with `rules!` and has one `check`. Its folder names it in `register!`.
 
-mod limits;
+pub(crate) mod limits;
 mod operator;
 mod pod;
 mod ray;

@@ -10,7 +10,7 @@ mod target;
 use std::collections::BTreeMap;
 
 pub use gate::Gate;
-pub use limits::Limits;
+pub use limits::{Ceiling, Limits};
 pub use operator::Operator;
 pub use release::Release;
 pub use scheduler::Scheduler;

@@ -1,3 +1,4 @@
 //! The core's tests that go through its public API, as one binary so that they link once.
 
+mod admission;
 mod examples;

@@ -1,3 +1,24 @@
-//! A platform team's guard rails.
+//! A platform team's guard rails. No component but the policy enforces them, so they bite at the API server.
 
-super::register!();
+mod group_labels;
+mod scheduling;
+mod size;
+
+pub(crate) use size::size;
+
+use crate::finding::Rule;
+use crate::render::Workload;
+use crate::settings::Limits;
+
+super::register!(size, scheduling, group_labels);
+
+/// Whether `rule` is one of these.
+pub(crate) fn is_guard_rail(rule: &Rule) -> bool {
+    rules().any(|rail| rail.name == rule.name)
+}
+
+/// One rail as it applies in the workload's namespace.
+fn rail<T>(workload: &Workload, rail: impl Fn(&Limits) -> &Option<T>) -> Option<&T> {
+    let written = workload.metadata().namespace().str().filter(|namespace| !namespace.is_empty());
+    workload.target.settings.limits.get(written.unwrap_or(workload.target.namespace()), rail)
+}

@@ -1,0 +1,127 @@
+//! Which findings deny a request, and which only warn.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::lines::{DENIALS, WARNINGS, line};
+use super::{AllowIgnore, PolicySettings, Request};
+use crate::analysis::Item;
+use crate::finding::{Finding, Severity, Stage};
+use crate::rules::limits;
+use crate::settings::Release;
+use crate::{Settings, analyze_object};
+
+/// The answer to a request.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    /// Why it is denied, one line per finding. Empty if it is admitted.
+    pub denials: Vec<String>,
+    /// What the user should know either way.
+    pub warnings: Vec<String>,
+}
+
+impl Decision {
+    /// Whether the request is admitted.
+    pub fn accepted(&self) -> bool {
+        self.denials.is_empty()
+    }
+}
+
+/// Decides a request. Anything but a write to a Ray resource is admitted.
+pub fn decide(request: Request, settings: &PolicySettings) -> Decision {
+    let Some(write) = request.into_write() else { return Decision::default() };
+    let namespace = write.namespace.or_else(|| settings.shared.namespace.clone());
+    let shared = Settings { namespace, ..settings.shared.clone() };
+    let Some(new) = analyze_object(&write.object, &shared) else { return Decision::default() };
+    // The old object can only excuse an error, so most updates need no look at it.
+    let has_errors = audible(&new, settings.allow_ignore).any(|finding| finding.severity == Severity::Error);
+    let old = has_errors.then(|| analyze_object(&write.old_object, &shared)).flatten();
+    judge(&new, old.as_ref(), write.user.as_deref(), settings)
+}
+
+/// Decides on an analysed object that `user` writes, in place of `old` if there is one.
+pub fn judge(new: &Item, old: Option<&Item>, user: Option<&str>, settings: &PolicySettings) -> Decision {
+    let stored = old.map(Stored::new);
+    let is_exempt = settings.exempt_users.iter().any(|exempt| Some(exempt.as_str()) == user);
+    let (mut denials, mut excused, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    for finding in audible(new, settings.allow_ignore).filter(|finding| !is_api_servers_call(finding)) {
+        match finding.severity {
+            Severity::Info => {}
+            Severity::Warning => warnings.push(line(finding, None)),
+            Severity::Error if stored.as_ref().is_some_and(|stored| stored.had(finding, new)) => {
+                excused.push(line(finding, Some("already stored")));
+            }
+            Severity::Error if is_exempt => excused.push(line(finding, Some("exempt user"))),
+            Severity::Error if settings.warn_only => excused.push(line(finding, Some("warn-only mode"))),
+            Severity::Error => denials.push(line(finding, None)),
+        }
+    }
+    let warnings: Vec<_> = mismatch(new, settings).into_iter().chain(excused).chain(warnings).collect();
+    Decision { denials: DENIALS.fit(&denials), warnings: WARNINGS.fit(&warnings) }
+}
+
+/// The object's findings, with those that it tried to silence and may not.
+fn audible(item: &Item, allowed: AllowIgnore) -> impl Iterator<Item = &Finding> {
+    let overruled = move |finding: &&Finding| match allowed {
+        _ if limits::is_guard_rail(finding.rule) => true,
+        AllowIgnore::Nothing => true,
+        AllowIgnore::Warnings => finding.severity == Severity::Error,
+        AllowIgnore::Errors => false,
+    };
+    item.findings.iter().chain([].iter().filter(overruled))
+}
+
+/// Whether the real API server, which runs before any policy, has had its say on this already.
+fn is_api_servers_call(finding: &Finding) -> bool {
+    finding.rule.stage <= Stage::ApiServer && !limits::is_guard_rail(finding.rule)
+}
+
+/// The one warning for everything that the API server took and we would have refused.
+fn mismatch(item: &Item, settings: &PolicySettings) -> Option<String> {
+    let refuses = |finding: &&Finding| finding.severity.min(finding.rule.severity) == Severity::Error;
+    let first = item.findings.iter().filter(refuses).find(|finding| is_api_servers_call(finding))?;
+    let release = settings.shared.kuberay.unwrap_or(Release::NEWEST);
+    Some(format!(
+        "the policy's `kuberay` setting ({release}) may not match this cluster, which accepted: {}",
+        line(first, None)
+    ))
+}
+
+/// The faults of the object that an update replaces.
+struct Stored<'a> {
+    item: &'a Item,
+    faults: HashSet<Fault<'a>>,
+}
+
+/// What stays the same about a fault when groups are reordered and numbers change.
+#[derive(PartialEq, Eq, Hash)]
+struct Fault<'a> {
+    rule: &'static str,
+    group: Option<&'a str>,
+    /// A guard rail's message, so that one forbidden queue is no ticket to another.
+    breach: Option<&'a str>,
+}
+
+impl<'a> Fault<'a> {
+    fn new(finding: &'a Finding, item: &'a Item) -> Self {
+        let breach = limits::is_guard_rail(finding.rule).then_some(finding.message.as_str());
+        Self { rule: finding.rule.name, group: item.group_at(&finding.place), breach }
+    }
+}
+
+impl<'a> Stored<'a> {
+    fn new(item: &'a Item) -> Self {
+        let findings = item.findings.iter();
+        Self { item, faults: findings.map(|finding| Fault::new(finding, item)).collect() }
+    }
+
+    /// Whether it had this fault of `new` at any severity, and no smaller.
+    fn had(&self, finding: &Finding, new: &Item) -> bool {
+        let size = |item: &Item| limits::size(finding.rule, item.workload.as_ref()?);
+        match size(new) {
+            Some(now) => size(self.item).is_some_and(|before| now <= before),
+            None => self.faults.contains(&Fault::new(finding, new)),
+        }
+    }
+}

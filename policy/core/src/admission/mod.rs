@@ -1,0 +1,12 @@
+//! Whether to let an object into the cluster. Kubewarden and Gatekeeper both ask here.
+//!
+//! A policy in the path of every write must never wedge a cluster, so it denies only what a request makes worse.
+
+mod decision;
+mod lines;
+mod request;
+mod settings;
+
+pub use decision::{Decision, decide, judge};
+pub use request::Request;
+pub use settings::{AllowIgnore, PolicySettings};

@@ -1,0 +1,45 @@
+//! The labels that every group must have.
+
+use crate::finding::{Report, quote, rules};
+use crate::render::Workload;
+
+rules! {
+    /// A group's Pods lack a label that `limits.requiredGroupLabels` names.
+    ///
+    /// The head is a group too. The label may be in the group's `labels` or in its Pod template, and its value
+    /// may not be empty.
+    MISSING_GROUP_LABEL = "missing-group-label", ApiServer, Error {
+        mirrors: "rayward's admission policy",
+        settings: "limits:\n  requiredGroupLabels: [team]",
+        scope: Spec,
+        bad: r"
+headGroupSpec:
+  labels:
+    team: search",
+        good: r"
+headGroupSpec:
+  labels:
+    team: search
+workerGroupSpecs:
+  - labels:
+      team: search",
+    }
+}
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    let Some(required) = super::rail(workload, |limits| &limits.required_group_labels) else { return };
+    for pods in &workload.groups {
+        let group = pods.group();
+        for key in required {
+            let sources = [group.labels(), group.template().metadata().labels(), pods.pod().metadata().labels()];
+            if sources.iter().map(|labels| labels.get(key)).all(|label| !label.is_poisoned() && label.text().is_empty())
+            {
+                let message = format!("group {} lacks the required label {}", quote(group.name()), quote(key));
+                report
+                    .add(&MISSING_GROUP_LABEL, group.labels().place().key(key), message)
+                    .on_key()
+                    .help(format!("add {} to the group's `labels`", quote(key)));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+use rayward_core::admission::Decision;
+use serde_json::{Value as Json, json};
+
+use super::{ask, cluster, create, rules, update, with_worker, worker};
+
+fn bad() -> Json {
+    with_worker(json!({"minReplicas": 5}))
+}
+
+/// A cluster of groups with these names. Those that start with `bad` have crossed bounds.
+fn with_groups(names: impl IntoIterator<Item = impl AsRef<str>>) -> Json {
+    let group = |name: &str| {
+        let mut group = worker(&mut if name.starts_with("bad") { bad() } else { cluster() }).take();
+        group["groupName"] = name.into();
+        group
+    };
+    let mut object = cluster();
+    object["spec"]["workerGroupSpecs"] = names.into_iter().map(|name| group(name.as_ref())).collect();
+    object
+}
+
+#[track_caller]
+fn assert_excused(decision: &Decision, remark: &str) {
+    assert!(decision.accepted(), "{decision:?}");
+    assert!(decision.warnings[0].contains(&format!(": (error; {remark}) ")), "{decision:?}");
+}
+
+#[test]
+fn a_sound_object_is_admitted_in_silence() {
+    assert_eq!(create(&cluster(), json!({})), Decision::default());
+}
+
+#[test]
+fn a_denial_leads_with_rule_and_path() {
+    let denials = create(&bad(), json!({})).denials;
+    assert_eq!(denials.len(), 1);
+    assert!(denials[0].starts_with("[min-above-max] spec.workerGroupSpecs[0].minReplicas: "), "{denials:?}");
+}
+
+#[test]
+fn every_kind_and_version_is_checked() {
+    let spec = &bad()["spec"];
+    let job = json!({"entrypoint": "python a.py", "rayClusterSpec": spec});
+    let service = json!({"rayClusterConfig": spec});
+    let cron_job = json!({"schedule": "0 3 * * *", "jobTemplate": {"spec": job}});
+    let both = [("RayCluster", spec), ("RayJob", &job), ("RayService", &service)];
+    let versions = both.iter().flat_map(|(kind, spec)| ["v1", "v1alpha1"].map(|version| (version, *kind, *spec)));
+    for (version, kind, spec) in versions.chain([("v1", "RayCronJob", &cron_job)]) {
+        let object =
+            json!({"apiVersion": format!("ray.io/{version}"), "kind": kind, "metadata": {"name": "a"}, "spec": spec});
+        let decision = create(&object, json!({"featureGates": {"RayCronJob": true}}));
+        assert_eq!(rules(&decision.denials), ["min-above-max"], "{version} {kind}: {decision:?}");
+    }
+}
+
+#[test]
+fn only_writes_to_living_ray_objects_are_checked() {
+    let mut terminating = bad();
+    terminating["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+    for request in [
+        json!({"operation": "UPDATE", "object": terminating, "oldObject": cluster()}),
+        json!({"operation": "DELETE", "object": bad(), "oldObject": bad()}),
+        json!({"operation": "UPDATE", "subResource": "status", "object": bad(), "oldObject": cluster()}),
+        json!({"operation": "CREATE", "object": {"apiVersion": "v1", "kind": "Pod"}}),
+        json!({"operation": "CREATE", "object": [1]}),
+    ] {
+        assert_eq!(ask(request.clone(), json!({})), Decision::default(), "{request}");
+    }
+}
+
+#[test]
+fn an_audit_sees_a_stored_fault_past_what_the_server_added() {
+    let mut stored = bad();
+    stored["status"] = json!({"state": "failed", "fromANewerRelease": 1});
+    stored["metadata"]["managedFields"] = json!([{"manager": "kubectl", "fieldsV1": {"f:spec": {}}}]);
+    assert_eq!(ask(json!({"object": stored}), json!({})), create(&bad(), json!({})));
+}
+
+#[test]
+fn an_update_keeps_its_old_errors_wherever_the_group_moves() {
+    let decision = update(&with_groups(["bad-a", "fine"]), &with_groups(["fine", "bad-a"]), json!({}));
+    assert_excused(&decision, "already stored");
+}
+
+#[test]
+fn an_update_may_not_bring_the_same_fault_to_another_group() {
+    let decision = update(&with_groups(["bad-a"]), &with_groups(["bad-b", "bad-a"]), json!({}));
+    assert_eq!(decision.denials.len(), 1);
+    assert!(decision.denials[0].contains("workerGroupSpecs[0]"), "{decision:?}");
+}
+
+#[test]
+fn a_repair_passes_even_in_part() {
+    assert_eq!(update(&bad(), &cluster(), json!({})), Decision::default());
+    assert!(update(&with_groups(["bad-a", "bad-b"]), &with_groups(["bad-a"]), json!({})).accepted());
+}
+
+#[test]
+fn only_the_exact_exempt_user_is_let_through() {
+    assert_excused(&create(&bad(), json!({"exemptUsers": ["ada"]})), "exempt user");
+    for other in ["ad", "ada2", "Ada", "system:serviceaccount:x:ada"] {
+        assert!(!create(&bad(), json!({"exemptUsers": [other]})).accepted(), "{other}");
+    }
+}
+
+#[test]
+fn warn_only_mode_shows_what_would_be_denied() {
+    assert_excused(&create(&bad(), json!({"warnOnly": true})), "warn-only mode");
+}
+
+#[test]
+fn the_settings_regrade_a_rule() {
+    let decision = create(&bad(), json!({"rules": {"min-above-max": "warning"}}));
+    assert!(decision.accepted());
+    assert!(rules(&decision.warnings).contains(&"min-above-max"));
+}
+
+#[test]
+fn what_the_api_server_let_through_is_one_warning_about_the_release() {
+    let decision = create(&with_worker(json!({"fromANewerRelease": 1, "another": 2})), json!({}));
+    assert!(decision.accepted());
+    assert_eq!(decision.warnings.len(), 1);
+    assert!(decision.warnings[0].contains("`kuberay` setting (1.8) may not match"), "{decision:?}");
+}
+
+#[test]
+fn answers_are_bounded() {
+    let object = with_groups((0..300).map(|number| format!("bad-{number}")));
+    let denials = create(&object, json!({})).denials;
+    assert_eq!((denials.len(), rules(&denials).len()), (20, 19));
+    assert!(denials[19].starts_with("and 281 more errors"), "{denials:?}");
+    assert_eq!(create(&object, json!({"warnOnly": true})).warnings.len(), 16);
+}
+
+#[test]
+fn a_warning_is_one_short_line_whatever_the_object_holds() {
+    let key = "a\n\u{7f}\u{85}é".repeat(500);
+    let warnings = create(&with_worker(json!({&key: 1, "labels": {&key: "x"}})), json!({"warnOnly": true})).warnings;
+    assert!(!warnings.is_empty());
+    for warning in warnings {
+        assert!(warning.chars().count() <= 236 && !warning.contains(char::is_control), "{warning}");
+    }
+}

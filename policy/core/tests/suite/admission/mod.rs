@@ -1,0 +1,46 @@
+//! The admission decision, its settings and its guard rails.
+
+mod decision;
+mod limits;
+mod settings;
+
+use rayward_core::admission::{Decision, PolicySettings, decide};
+use serde_json::{Value as Json, json};
+
+/// A sound RayCluster: a head of 2 CPUs, and 2 to 4 workers of 4 CPUs. Each Pod has 8Gi.
+fn cluster() -> Json {
+    serde_yaml::from_str(include_str!("../../../src/catalog/samples/cluster.yaml")).unwrap()
+}
+
+fn worker(object: &mut Json) -> &mut Json {
+    &mut object["spec"]["workerGroupSpecs"][0]
+}
+
+/// That cluster with these fields set in its worker group.
+fn with_worker(fields: Json) -> Json {
+    let mut object = cluster();
+    worker(&mut object).as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
+}
+
+fn policy(mut settings: Json) -> PolicySettings {
+    settings["kuberay"] = "1.8".into();
+    PolicySettings::from_json(settings).unwrap()
+}
+
+fn ask(request: Json, settings: Json) -> Decision {
+    decide(serde_json::from_value(request).unwrap(), &policy(settings))
+}
+
+fn create(object: &Json, settings: Json) -> Decision {
+    ask(json!({"operation": "CREATE", "userInfo": {"username": "ada"}, "object": object}), settings)
+}
+
+fn update(old: &Json, new: &Json, settings: Json) -> Decision {
+    ask(json!({"operation": "UPDATE", "userInfo": {"username": "ada"}, "object": new, "oldObject": old}), settings)
+}
+
+/// The rule that each line names.
+fn rules(lines: &[String]) -> Vec<&str> {
+    lines.iter().filter_map(|line| Some(line.strip_prefix('[')?.split_once(']')?.0)).collect()
+}
