@@ -69,7 +69,7 @@ fn audible(item: &Item, allowed: AllowIgnore) -> impl Iterator<Item = &Finding> 
         AllowIgnore::Warnings => finding.severity == Severity::Error,
         AllowIgnore::Errors => false,
     };
-    item.findings.iter().chain([].iter().filter(overruled))
+    item.findings.iter().chain(item.silenced.iter().filter(overruled))
 }
 
 /// Whether the real API server, which runs before any policy, has had its say on this already.
@@ -112,7 +112,7 @@ impl<'a> Fault<'a> {
 
 impl<'a> Stored<'a> {
     fn new(item: &'a Item) -> Self {
-        let findings = item.findings.iter();
+        let findings = item.findings.iter().chain(&item.silenced);
         Self { item, faults: findings.map(|finding| Fault::new(finding, item)).collect() }
     }
 

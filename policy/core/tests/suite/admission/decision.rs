@@ -141,3 +141,21 @@ fn a_warning_is_one_short_line_whatever_the_object_holds() {
         assert!(warning.chars().count() <= 236 && !warning.contains(char::is_control), "{warning}");
     }
 }
+
+#[test]
+fn the_administrator_decides_what_an_annotation_may_silence() {
+    let mut object = bad();
+    object["metadata"]["annotations"] = json!({"rayward.io/ignore": "min-above-max, too-many-pods"});
+    let speaks = |mut settings: Json, severity: &str| {
+        settings["rules"] = json!({"min-above-max": severity});
+        let Decision { denials, warnings } = create(&object, settings);
+        rules(&[denials, warnings].concat()).contains(&"min-above-max")
+    };
+    let heard = |settings: Json| [speaks(settings.clone(), "error"), speaks(settings, "warning")];
+    assert_eq!(heard(json!({})), [true, false]);
+    assert_eq!(heard(json!({"allowIgnore": "nothing"})), [true, true]);
+    assert_eq!(heard(json!({"allowIgnore": "errors"})), [false, false]);
+
+    let guarded = create(&object, json!({"allowIgnore": "errors", "limits": {"maxPods": 1}}));
+    assert_eq!(rules(&guarded.denials), ["too-many-pods"]);
+}
