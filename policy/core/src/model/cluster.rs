@@ -158,6 +158,17 @@ impl<'a> ClusterSpec<'a> {
         self.enable_autoscaling().is_true()
     }
 
+    /// The head's `RAY_enable_autoscaler_v2` entry.
+    pub fn autoscaler_v2_env(self) -> Option<EnvVar<'a>> {
+        self.head().ray_container().env().named("RAY_enable_autoscaler_v2")
+    }
+
+    /// Whether KubeRay sees autoscaler v2 asked for, in `autoscalerOptions` or by the head's variable.
+    pub fn asks_for_autoscaler_v2(self) -> bool {
+        self.autoscaler().version().text() == "v2"
+            || self.autoscaler_v2_env().is_some_and(|entry| matches!(entry.value().text(), "1" | "true"))
+    }
+
     /// `rayVersion`, if KubeRay can read it.
     pub fn version(self) -> Option<RayVersion> {
         RayVersion::parse(self.ray_version().str()?)

@@ -1,7 +1,7 @@
 //! The Ray resources that KubeRay makes for other Ray resources.
 
 use super::object::{Owner, annotate, label};
-use super::{Creation, Workload, names};
+use super::{Workload, names};
 use crate::finding::Report;
 use crate::kube::Kind;
 use crate::schema;
@@ -22,11 +22,11 @@ pub(super) fn cluster(parent: Owner<'_>, spec: Field<'_>) -> Node {
 
 impl Workload {
     /// Creates a child, and returns it as its own reconciler reads it: with the API server's defaults once more.
-    pub(super) fn create_child(&mut self, kind: Kind, child: Node, creation: Creation) -> Node {
+    pub(super) fn create_child(&mut self, kind: Kind, child: Node) -> Node {
         // The parent's findings cover the spec, and the rules of stage `pod` the child's metadata.
         let stored = schema::admit(kind, &child, &self.target, &mut Report::default());
         let decoded = schema::decode(kind, stored.as_ref().unwrap_or(&child), self.target.release);
-        self.create([child], creation);
+        self.create([child], self.creation);
         decoded
     }
 }

@@ -4,29 +4,22 @@ use std::collections::HashMap;
 
 use super::site::Site;
 use super::workload::is_managed_elsewhere;
-use super::{Creation, Workload, gang, ingress, keys, pod, rbac, services};
+use super::{Creation, MANAGED_ELSEWHERE, Workload, gang, ingress, keys, pod, rbac, services};
 use crate::kube::Kind;
 use crate::model::{Cluster, Service, View};
 use crate::settings::Gate;
 use crate::tree::Node;
 
-pub(super) const MANAGED_ELSEWHERE: &str = "unless the controller in `managedBy` does otherwise";
-
 impl Workload {
     /// Adds the objects and Pods of a cluster, then lets `parent` add what it builds on top.
-    pub(super) fn add_cluster(
-        &mut self,
-        mut cluster: Node,
-        creation: Creation,
-        parent: impl FnOnce(&mut Self, &Site<'_>, Creation),
-    ) {
+    pub(super) fn add_cluster(&mut self, mut cluster: Node, parent: impl FnOnce(&mut Self, &Site<'_>, Creation)) {
         let target = self.target.clone();
         self.cluster = Some(cluster.clone());
         if gang::sizes_cluster(&Site::new(Cluster::of(&cluster), &target)) {
             gang::leak_limits(cluster.entry("spec"), target.release);
         }
         let site = Site::new(Cluster::of(&cluster), &target);
-        let creation = creation.unless(is_managed_elsewhere(site.spec.managed_by()), MANAGED_ELSEWHERE);
+        let creation = self.postpone(is_managed_elsewhere(site.spec.managed_by()), MANAGED_ELSEWHERE);
         self.create(rbac::objects(&site), creation);
         let serves = site.owner.annotation(keys::ENABLE_SERVE_SERVICE).text() == "true";
         let no_draft = Service::over(site.owner.annotation(keys::ENABLE_SERVE_SERVICE).item(0));

@@ -1,24 +1,22 @@
 //! All that KubeRay makes of a RayJob.
 
-use super::cluster::MANAGED_ELSEWHERE;
 use super::object::{Owner, annotate, label};
 use super::site::Site;
 use super::submitter::Submitter;
 use super::workload::is_managed_elsewhere;
-use super::{Creation, Workload, child, gang, services};
+use super::{MANAGED_ELSEWHERE, Workload, child, gang, services};
 use crate::kube::Kind;
 use crate::model::{Cluster, Job, Pod, Submission, View};
 use crate::settings::{Release, Scheduler};
 use crate::tree::{Node, node};
 
 impl Workload {
-    pub(super) fn add_job(&mut self, node: Node, creation: Creation) {
+    pub(super) fn add_job(&mut self, node: Node) {
         self.job = Some(node.clone());
         let (job, target) = (Job::of(&node), self.target.clone());
         let (spec, owner) = (job.spec(), Owner { kind: Kind::Job, metadata: job.metadata() });
-        let creation = creation
-            .unless(is_managed_elsewhere(spec.managed_by()), MANAGED_ELSEWHERE)
-            .unless(spec.suspend().is_true(), "once the job is resumed");
+        self.postpone(is_managed_elsewhere(spec.managed_by()), MANAGED_ELSEWHERE);
+        let creation = self.postpone(spec.suspend().is_true(), "once the job is resumed");
         let submitter = Submitter::new(owner, spec, &target);
         let has_pod = matches!(spec.submission(), Some(Submission::Job | Submission::Sidecar));
         self.create(
@@ -27,14 +25,14 @@ impl Workload {
         );
 
         if spec.selects_cluster() {
-            let creation = Creation::Later(creation.doubt().unwrap_or("once the selected cluster exists"));
+            let creation = creation.unless(true, "once the selected cluster exists");
             return self.create(submitter.job(None), creation);
         }
         if !spec.cluster().is_set() {
             return;
         }
-        let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter), creation);
-        self.add_cluster(cluster, creation, |workload, site, creation| {
+        let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter));
+        self.add_cluster(cluster, |workload, site, creation| {
             workload.create(submitter.job(Some(site)), creation);
             let waits = spec.submission() == Some(Submission::Interactive) && spec.job_id().is_absent();
             workload.create([services::head_of_parent(site, owner)], creation.unless(waits, "once a job is submitted"));

@@ -31,7 +31,7 @@ pub use pod::{
 };
 pub use ray_service::upgrades_incrementally;
 pub use services::{head_ports, serve_ports};
-pub use workload::{Creation, PodGroup, Rendered, Workload};
+pub use workload::{Creation, MANAGED_ELSEWHERE, PodGroup, Rendered, Workload};
 
 use crate::kube::Kind;
 use crate::settings::Target;
@@ -42,15 +42,15 @@ impl Workload {
     pub fn render(kind: Kind, stored: Node, target: Target) -> Self {
         let decoded = crate::schema::decode(kind, &stored, target.release);
         let resource = decoded.clone();
-        let mut workload =
-            Self { kind, target, stored, decoded, groups: Vec::new(), objects: Vec::new(), job: None, cluster: None };
-        let creation = Creation::Now.unless(workload.is_managed_elsewhere(), cluster::MANAGED_ELSEWHERE);
+        let (groups, objects, creation) = (Vec::new(), Vec::new(), Creation::Now);
+        let mut workload = Self { kind, target, stored, decoded, creation, groups, objects, job: None, cluster: None };
+        workload.postpone(workload.is_managed_elsewhere(), MANAGED_ELSEWHERE);
         match kind {
             _ if !resource.field().get("spec").is_set() => {}
-            Kind::Cluster => workload.add_cluster(resource, creation, |_, _, _| {}),
-            Kind::Job => workload.add_job(resource, creation),
-            Kind::Service => workload.add_service(&resource, creation),
-            Kind::CronJob => workload.add_cron_job(&resource, creation),
+            Kind::Cluster => workload.add_cluster(resource, |_, _, _| {}),
+            Kind::Job => workload.add_job(resource),
+            Kind::Service => workload.add_service(&resource),
+            Kind::CronJob => workload.add_cron_job(&resource),
         }
         workload
     }

@@ -15,13 +15,13 @@ pub fn upgrades_incrementally(spec: RayServiceSpec<'_>, target: &Target) -> bool
 }
 
 impl Workload {
-    pub(super) fn add_service(&mut self, node: &Node, creation: Creation) {
+    pub(super) fn add_service(&mut self, node: &Node) {
         let service = RayService::of(node);
         let (spec, owner) = (service.spec(), Owner { kind: Kind::Service, metadata: service.metadata() });
         if !spec.cluster().is_set() {
             return;
         }
-        let creation = creation.unless(spec.suspend().is_true(), "once the service is resumed");
+        self.postpone(spec.suspend().is_true(), "once the service is resumed");
         let mut cluster = child::cluster(owner, *spec.cluster());
         let stamps = node!({
             "ray.io/hash-without-replicas-and-workers-to-delete": (names::HASH),
@@ -29,8 +29,8 @@ impl Workload {
             (keys::KUBERAY_VERSION): (self.target.release.tag()),
         });
         annotate(&mut cluster, &stamps.because(&spec.cluster().causes("KubeRay notes this to notice a later change")));
-        let cluster = self.create_child(Kind::Cluster, cluster, creation);
-        self.add_cluster(cluster, creation, |workload, site, creation| {
+        let cluster = self.create_child(Kind::Cluster, cluster);
+        self.add_cluster(cluster, |workload, site, creation| {
             if upgrades_incrementally(spec, site.target) {
                 let no_draft = Service::over(spec.upgrade_strategy().item(0));
                 workload.create(services::serve(site, site.owner, Kind::Service, no_draft), creation);

@@ -6,6 +6,9 @@ use crate::model::{Cluster, ClusterSpec, Container, CronJob, Group, Job, Metadat
 use crate::settings::Target;
 use crate::tree::{Field, Node, Value};
 
+/// The doubt about a resource that KubeRay leaves to another controller.
+pub const MANAGED_ELSEWHERE: &str = "unless the controller in `managedBy` does otherwise";
+
 /// When KubeRay creates an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Creation {
@@ -106,6 +109,8 @@ pub struct Workload {
     pub stored: Node,
     /// The resource as KubeRay reads it, through its Go types.
     pub decoded: Node,
+    /// When KubeRay starts on it: later for a job or service that is suspended, or that another controller manages.
+    pub creation: Creation,
     /// The Ray Pods: the head's, then each worker group's. Empty without a cluster of its own.
     pub groups: Vec<PodGroup>,
     /// Everything else, in the order of creation.
@@ -137,6 +142,12 @@ impl Workload {
     /// Whether `managedBy` hands the resource to another controller, so that KubeRay does not even validate it.
     pub fn is_managed_elsewhere(&self) -> bool {
         is_managed_elsewhere(self.decoded.field().get("spec").get("managedBy"))
+    }
+
+    /// Puts off all that follows if it `waits` for `reason`, and returns when that is created.
+    pub(super) fn postpone(&mut self, waits: bool, reason: &'static str) -> Creation {
+        self.creation = self.creation.unless(waits, reason);
+        self.creation
     }
 
     /// Adds objects, in the order of their creation.

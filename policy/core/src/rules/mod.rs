@@ -9,7 +9,7 @@ mod ray;
 mod scheduler;
 
 use crate::finding::{Report, Rule};
-use crate::render::Workload;
+use crate::render::{MANAGED_ELSEWHERE, Workload};
 
 /// Gives a folder the `check` and `rules` of the rule files that it names.
 macro_rules! register {
@@ -29,7 +29,8 @@ use register;
 
 /// Runs every stage after the API server.
 pub(crate) fn check(workload: &Workload, report: &mut Report) {
-    operator::check(workload, report);
+    let doubt = workload.is_managed_elsewhere().then_some(MANAGED_ELSEWHERE);
+    report.doubting(doubt, |report| operator::check(workload, report));
     pod::check(workload, report);
     scheduler::check(workload, report);
     ray::check(workload, report);

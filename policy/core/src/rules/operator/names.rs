@@ -1,0 +1,122 @@
+//! The names of Ray resources and of their groups.
+
+use std::collections::HashMap;
+
+use crate::finding::{Fix, Patch, Report, quote, rules};
+use crate::kube::{Kind, syntax};
+use crate::render::Workload;
+use crate::settings::Release;
+use crate::tree::Field;
+
+rules! {
+    /// A resource's name is longer than KubeRay allows.
+    ///
+    /// KubeRay adds suffixes to the name for the objects that it creates. So a RayCluster's name has 53 characters at
+    /// most, a RayJob's or RayService's 47, and a RayCronJob's 36. The API server stores a longer one, and KubeRay
+    /// then creates nothing.
+    NAME_TOO_LONG = "name-too-long", Operator, Error {
+        mirrors: "KubeRay utils.ValidateRayClusterMetadata",
+        scope: Cluster,
+        bad: "metadata:\n  name: recommendations-nightly-feature-engineering-eu-west-1a",
+        good: "metadata:\n  name: recommendations-features",
+    }
+
+    /// A resource's name has a dot, or starts with a digit.
+    ///
+    /// Kubernetes allows both in a custom resource's name, but not in the names of the Services that KubeRay derives
+    /// from it. KubeRay refuses the resource. A RayCronJob passes, and then each of its jobs is refused.
+    NAME_UNFIT_FOR_SERVICE = "name-unfit-for-service", Operator, Error {
+        mirrors: "KubeRay utils.ValidateRayClusterMetadata",
+        scope: Cluster,
+        bad: "metadata:\n  name: llama-3.1",
+        good: "metadata:\n  name: llama-3-1",
+    }
+
+    /// Two worker groups have the same name, in a release whose CRD allows that.
+    ///
+    /// KubeRay finds a group's Pods by that name, so each group counts the other's Pods as its own. Unless their
+    /// sizes agree, it deletes and creates Pods without end.
+    GROUP_NAME_REUSED = "group-name-reused", Operator, Warning {
+        mirrors: "KubeRay RayClusterReconciler.reconcilePods",
+        settings: "kuberay: '1.7'",
+        scope: Spec,
+        bad: r"workerGroupSpecs:
+  - groupName: workers
+  - groupName: workers
+    template:
+      spec:
+        containers:
+          - name: worker
+            image: rayproject/ray:2.56.0",
+        good: "workerGroupSpecs:\n  - groupName: workers",
+    }
+}
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    let name = workload.metadata().name();
+    match (workload.kind, workload.job()) {
+        (Kind::CronJob, job) => {
+            // Before 1.7 only the child's name is measured, and its suffix is shorter.
+            let is_measured = workload.target.release >= Release::V1_7;
+            let doubt = workload.creation.doubt();
+            report.doubting(doubt.filter(|_| !is_measured), |report| {
+                check_length(name, Kind::CronJob, if is_measured { 36 } else { 41 }, report);
+            });
+            report.doubting(doubt, |report| check_syntax(job.map(|_| name), report));
+        }
+        (kind, _) => {
+            check_length(name, kind, if kind == Kind::Cluster { 53 } else { 47 }, report);
+            check_syntax(Some(name), report);
+        }
+    }
+    check_groups(workload, report);
+}
+
+fn check_length(name: Field<'_>, kind: Kind, limit: usize, report: &mut Report) {
+    let length = name.text().len();
+    if length > limit {
+        report
+            .add(
+                &NAME_TOO_LONG,
+                name,
+                format!(
+                    "the name has {length} characters, and KubeRay refuses a {} with more than {limit}",
+                    kind.name()
+                ),
+            )
+            .help(format!("shorten it by {}", length - limit));
+    }
+}
+
+fn check_syntax(name: Option<Field<'_>>, report: &mut Report) {
+    let Some((name, text)) = name.and_then(|name| Some((name, name.str()?))) else { return };
+    if let (Err(fault), true) = (syntax::dns_1035_label(text), text.len() <= 63) {
+        let prefix = if text.starts_with(|c: char| c.is_ascii_digit()) { "ray-" } else { "" };
+        let mended = format!("{prefix}{}", text.replace('.', "-"));
+        let rename = Patch::Set(name.place(), mended.as_str().into());
+        report
+            .add(&NAME_UNFIT_FOR_SERVICE, name, format!("KubeRay refuses the name {}: it {fault}", quote(text)))
+            .help("KubeRay names Services after it, so start it with a letter and use no dots")
+            .fix(
+                (name.is_written() && mended.len() <= 36)
+                    .then(|| Fix::guess(format!("Rename it to {}", quote(&mended)), [rename])),
+            );
+    }
+}
+
+fn check_groups(workload: &Workload, report: &mut Report) {
+    let Some((spec, _)) = workload.cluster_spec() else { return };
+    let mut seen = HashMap::new();
+    for name in spec.workers().iter().filter_map(|group| group.group_name().set()) {
+        if let Some(first) = seen.insert(name.text(), name) {
+            report
+                .add(
+                    &GROUP_NAME_REUSED,
+                    name,
+                    format!("two groups are named {}, so each counts the other's Pods as its own", quote(name.text())),
+                )
+                .related(first, "the other group")
+                .help("give each group a name of its own");
+        }
+    }
+}
