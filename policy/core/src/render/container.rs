@@ -2,7 +2,7 @@
 
 use crate::model::{Container, Pod, View};
 use crate::settings::Target;
-use crate::tree::{Node, Origin, node};
+use crate::tree::{Node, Origin, Value, node};
 
 /// An env entry with a value. Go leaves an empty one out.
 pub(super) fn env(name: &str, value: impl Into<Node>) -> Node {
@@ -58,14 +58,14 @@ pub(super) fn named<'a>(pod: &'a mut Node, list: &str, name: &'a str) -> impl It
     containers(pod, list).iter_mut().filter(move |container| Container::of(container).name().str() == Some(name))
 }
 
-/// The Pod's first container, to edit. Without one this is the poisoned list, which ignores edits.
+/// The Pod's first container, to edit. Without one there is no Pod to speak of: the spec is poisoned, and ignores edits.
 pub(super) fn first(pod: &mut Node) -> &mut Node {
-    let list = pod.entry("spec").entry("containers");
-    if list.items().is_empty() {
-        list.value = crate::tree::Value::Poisoned;
-        return list;
+    let spec = pod.entry("spec");
+    if !spec.field().get("containers").has_content() {
+        spec.value = Value::Poisoned;
+        return spec;
     }
-    list.item_mut(0).expect("the list is not empty")
+    spec.entry("containers").item_mut(0).expect("the list is not empty")
 }
 
 /// Requests and limits, each as CPU and memory.

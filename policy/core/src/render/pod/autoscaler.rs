@@ -20,8 +20,6 @@ impl Draft<'_> {
         let why = site.spec.enable_autoscaling().causes("KubeRay runs Ray's autoscaler in a container beside the head");
         self.params.set("no-monitor", "true", &why);
         let sidecar = self.autoscaler(&why);
-        // Marks a template without containers, so that the sidecar does not pass for the Ray container.
-        self.ray();
         let spec = self.pod.entry("spec");
         spec.set("serviceAccountName", rbac::account_name(site));
         spec.entry("containers").push(sidecar);

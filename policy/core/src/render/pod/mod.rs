@@ -42,6 +42,8 @@ pub(super) fn build(site: &Site<'_>, group: Group<'_>) -> PodGroup {
     pod.origin = Origin { place: template.place(), reason: None };
     let mut draft = Draft { site, group, is_head: group.is_head(), pod, params: params::Params::new(group) };
 
+    // Poisons a template without containers, before a sidecar can pass for the Ray container.
+    draft.ray();
     draft.add_metadata();
     if draft.is_head {
         draft.add_autoscaler();

@@ -2,7 +2,7 @@
 
 use crate::finding::{Fix, Patch, Report, rules};
 use crate::model::Group;
-use crate::render::Workload;
+use crate::render::{Creation, Workload};
 use crate::settings::Release;
 
 rules! {
@@ -26,12 +26,39 @@ rules! {
         bad: "maxReplicas: -1",
         good: "maxReplicas: 100",
     }
+
+    /// A worker group's `numOfHosts` is below zero.
+    ///
+    /// The group then has fewer than no Pods. Without the autoscaler, KubeRay's reconciler panics when it tries to delete
+    /// the excess, and never reaches the groups after this one.
+    NEGATIVE_HOSTS = "negative-num-of-hosts", Operator, Error {
+        mirrors: "KubeRay RayClusterReconciler.reconcilePods",
+        scope: Worker,
+        bad: "numOfHosts: -1",
+        good: "numOfHosts: 1",
+    }
 }
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let Some((spec, _)) = workload.cluster_spec() else { return };
-    let doubt = (workload.target.release < Release::V1_6).then_some("from KubeRay 1.6 on");
-    report.doubting(doubt, |report| spec.workers().iter().for_each(|group| check_bounds(group, report)));
+    let is_validated = workload.target.release >= Release::V1_6;
+    let makes_pods = workload.head().is_some_and(|head| head.creation == Creation::Now);
+    for group in spec.workers().iter() {
+        let crashes = makes_pods && !spec.autoscales() && group.desired_replicas() * group.hosts() < 0;
+        let doubt = (!is_validated && !crashes).then_some("from KubeRay 1.6 on");
+        report.doubting(doubt, |report| check_bounds(group, report));
+        if group.hosts() < 0 {
+            report
+                .add(
+                    &NEGATIVE_HOSTS,
+                    group.num_of_hosts(),
+                    format!("`numOfHosts` is {}, on which KubeRay crashes", group.hosts()),
+                )
+                .help("give the number of Pods in one replica, usually 1")
+                .fix(Fix::guess("Use 1", [Patch::Set(group.num_of_hosts().place(), 1.into())]))
+                .doubt((!crashes).then_some("once the group has replicas and no autoscaler"));
+        }
+    }
 }
 
 fn check_bounds(group: Group<'_>, report: &mut Report) {
