@@ -2,6 +2,8 @@
 
 #[cfg(feature = "authoring")]
 pub mod example;
+#[cfg(feature = "authoring")]
+pub mod page;
 
 use crate::finding::{Rule, quote, suggest};
 use crate::{Settings, rules, schema, yaml};

@@ -1,9 +1,19 @@
 //! Findings with their lines and edits, in the shape that every door shows.
 
+mod assumed;
 mod diagnostic;
 mod lines;
+mod list;
+mod overview;
+#[cfg(feature = "authoring")]
+mod snippet;
 mod underline;
 
+pub use assumed::Assumed;
 pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
 pub use lines::{Lines, Region};
+pub use list::List;
+pub use overview::{GroupOverview, Overview, TaskGroup};
+#[cfg(feature = "authoring")]
+pub use snippet::{printable, snippet};
 pub use underline::underline;

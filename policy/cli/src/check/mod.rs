@@ -1,0 +1,10 @@
+//! Checks many files, and gathers what the reports need.
+
+mod baseline;
+mod file;
+mod run;
+
+pub(crate) use baseline::Baseline;
+pub use file::Checked;
+pub(crate) use file::Options;
+pub use run::{Run, Totals};

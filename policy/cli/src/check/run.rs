@@ -1,0 +1,101 @@
+//! The results of all files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use rayward_core::finding::Severity;
+use rayward_core::report::{Assumed, Diagnostic};
+use serde::Serialize;
+
+use super::file::{self, Checked, Options};
+use crate::host::Host;
+use crate::input::{Inputs, Skip};
+use crate::terminal::{self, Progress};
+
+/// One run of `check`.
+#[derive(Default)]
+pub struct Run {
+    pub(crate) files: Vec<Checked>,
+    /// How many files were skipped, for each reason.
+    pub(crate) skipped: BTreeMap<Skip, usize>,
+    /// How many findings the baseline hid.
+    pub(crate) baselined: usize,
+    /// The files that could not be read or written, each with the cause.
+    pub(crate) failures: Vec<String>,
+}
+
+/// The `summary` of the JSON report.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub(crate) files: usize,
+    pub(crate) checked: usize,
+    pub(crate) skipped: usize,
+    pub(crate) errors: usize,
+    pub(crate) warnings: usize,
+    pub(crate) infos: usize,
+    pub(crate) skipped_files: usize,
+    pub(crate) failed_files: usize,
+    pub(crate) baselined: usize,
+}
+
+impl From<Checked> for Run {
+    fn from(file: Checked) -> Self {
+        Self { files: vec![file], ..Self::default() }
+    }
+}
+
+impl Run {
+    /// Checks every file. Notes and failures go to standard error, in the order of the files.
+    pub(crate) fn new(host: &dyn Host, inputs: Inputs, options: Options) -> Self {
+        let outcomes: Vec<_> = inputs.files.iter().map(|_| OnceLock::new()).collect();
+        let progress = Progress::new(host, outcomes.len());
+        host.for_each(outcomes.len(), &|index| {
+            outcomes[index].get_or_init(|| file::check(host, &inputs.files[index], options));
+            progress.advance();
+        });
+        drop(progress);
+        let mut run = Self::default();
+        for outcome in inputs.failures.into_iter().map(Err).chain(outcomes.into_iter().filter_map(OnceLock::into_inner))
+        {
+            match outcome {
+                Err(failure) => {
+                    terminal::complain(host, &failure);
+                    run.failures.push(format!("{failure:#}"));
+                }
+                Ok(outcome) => {
+                    outcome.note.inspect(|note| terminal::note(host, note));
+                    match outcome.verdict {
+                        Ok(file) => run.files.push(file),
+                        Err(skip) => *run.skipped.entry(skip).or_default() += 1,
+                    }
+                }
+            }
+        }
+        run
+    }
+
+    /// Every finding, by file and then by line.
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.files.iter().flat_map(|file| &file.findings)
+    }
+
+    pub(crate) fn assumed(&self) -> BTreeSet<Assumed> {
+        self.files.iter().flat_map(|file| &file.assumed).copied().collect()
+    }
+
+    pub(crate) fn totals(&self) -> Totals {
+        let count = |severity| self.findings().filter(|finding| finding.severity == severity).count();
+        Totals {
+            files: self.files.len(),
+            checked: self.files.iter().map(|file| file.objects).sum(),
+            skipped: self.files.iter().map(|file| file.others).sum(),
+            errors: count(Severity::Error),
+            warnings: count(Severity::Warning),
+            infos: count(Severity::Info),
+            skipped_files: self.skipped.values().sum(),
+            failed_files: self.failures.len(),
+            baselined: self.baselined,
+        }
+    }
+}

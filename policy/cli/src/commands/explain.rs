@@ -1,0 +1,53 @@
+//! `rayward explain`.
+
+use std::io::{self, Write};
+
+use anyhow::{Error, Result};
+use rayward_core::catalog::{self, page, page::Page};
+
+use super::Status;
+use crate::host::Host;
+use crate::terminal::{self, Output, style};
+
+const EXAMPLES: &str = "\
+Examples:
+  rayward explain
+  rayward explain min-above-max";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The name that a finding shows in brackets
+    rule: Option<String>,
+    /// The form of the output
+    #[arg(long, default_value = "human")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+}
+
+pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
+    let rule = args.rule.as_deref().map(catalog::find).transpose().map_err(Error::msg)?;
+    match (rule.map(Page::of), args.format) {
+        (Some(page), Format::Human) => terminal::print(host, |out| describe(out, &page)),
+        (Some(page), Format::Json) => terminal::print_json(host, &page),
+        (None, Format::Human) => terminal::print(host, list),
+        (None, Format::Json) => terminal::print_json(host, &page::all()),
+    }?;
+    Ok(Status::Clean)
+}
+
+fn describe(out: &mut Output, page: &Page) -> io::Result<()> {
+    let (title, body) = page.markdown.split_once('\n').unwrap_or_default();
+    write!(out, "{}\n{body}", out.paint(style::NAME, title))
+}
+
+fn list(out: &mut Output) -> io::Result<()> {
+    let row = |page: Page| vec![page.name.into(), page.stage.name().into(), page.severity.name().into(), page.summary];
+    let rows: Vec<_> = page::all().into_iter().map(row).collect();
+    terminal::table(out, "", &["RULE", "STAGE", "SEVERITY", "FAULT"], &rows)
+}

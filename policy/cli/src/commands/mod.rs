@@ -1,0 +1,83 @@
+//! The command line, and one file per subcommand.
+
+mod check;
+mod explain;
+mod render;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::host::{Host, Stream};
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  rayward check cluster.yaml            Find its faults
+  rayward check --fix .                 Check a directory, and repair what is clear
+  helm template . | rayward check -     Check what a chart renders
+  rayward render cluster.yaml           Show the Pods that KubeRay will make
+  rayward explain min-above-max         Read about a rule
+
+Exit status: 0 no errors, 1 errors found, 2 could not run.";
+
+/// Know what a Ray cluster will do before you apply it
+#[derive(Parser)]
+#[command(name = "rayward", bin_name = "rayward", version, after_help = EXAMPLES)]
+enum Command {
+    /// Find the faults in manifests and VM cluster files
+    Check(check::Args),
+    /// Show what KubeRay will make of a manifest
+    Render(render::Args),
+    /// Describe a rule, or list them all
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended. The numbers are the exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    Faulty = 1,
+    CouldNotRun = 2,
+}
+
+impl Status {
+    fn faulty_if(faulty: bool) -> Self {
+        if faulty { Self::Faulty } else { Self::Clean }
+    }
+}
+
+/// Runs the command with the arguments that follow its name, and returns the exit status.
+pub fn run(host: &dyn Host, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let ended = match Command::try_parse_from(std::iter::once("rayward".into()).chain(arguments)) {
+        Ok(Command::Check(args)) => check::run(host, &args),
+        Ok(Command::Render(args)) => render::run(host, &args),
+        Ok(Command::Explain(args)) => explain::run(host, &args),
+        Ok(Command::Completions { shell }) => completions(host, shell),
+        Err(usage) => show_usage(host, &usage),
+    };
+    ended.inspect_err(|error| terminal::complain(host, error)).unwrap_or(Status::CouldNotRun) as u8
+}
+
+fn completions(host: &dyn Host, shell: clap_complete::Shell) -> Result<Status> {
+    // The generator panics if it cannot write, so it never sees the pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "rayward", &mut script);
+    terminal::print(host, |out| out.write_all(&script))?;
+    Ok(Status::Clean)
+}
+
+/// Shows the help, the version, or what is wrong with the arguments.
+fn show_usage(host: &dyn Host, usage: &clap::Error) -> Result<Status> {
+    let (stream, status) =
+        if usage.use_stderr() { (Stream::Err, Status::CouldNotRun) } else { (Stream::Out, Status::Clean) };
+    let text = usage.render();
+    terminal::print_to(host, stream, |out| {
+        if out.is_styled() { write!(out, "{}", text.ansi()) } else { write!(out, "{text}") }
+    })?;
+    Ok(status)
+}

@@ -1,0 +1,65 @@
+//! Finds the `rayward.yaml` of a directory.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rayward_core::Settings;
+use serde_json::Value as Json;
+
+use super::{Config, SettingsArgs};
+use crate::host::{self, Host};
+
+const FILE_NAME: &str = "rayward.yaml";
+
+/// The configuration of each directory, read once.
+pub struct Configs<'a> {
+    host: &'a dyn Host,
+    flags: Json,
+    /// The one that `--config` names, or else the one for a directory with no file above it.
+    fallback: Rc<Config>,
+    /// `None` under `--config`, which ends the search.
+    found: Option<BTreeMap<PathBuf, Rc<Config>>>,
+}
+
+impl<'a> Configs<'a> {
+    /// Refuses bad flags, and a bad file that `--config` names.
+    pub fn new(host: &'a dyn Host, args: &SettingsArgs) -> Result<Self> {
+        let flags = args.to_json();
+        let absent = Config::absent(&flags)?;
+        let named = args.config.as_ref().map(|file| load(host, file, &flags)).transpose()?;
+        Ok(Self { host, flags, found: named.is_none().then(BTreeMap::new), fallback: Rc::new(named.unwrap_or(absent)) })
+    }
+
+    /// The nearest configuration at or above an absolute directory.
+    pub fn of(&mut self, directory: &Path) -> Result<Rc<Config>> {
+        let Some(found) = &self.found else { return Ok(self.fallback.clone()) };
+        if let Some(config) = found.get(directory) {
+            return Ok(config.clone());
+        }
+        let file = directory.join(FILE_NAME);
+        let config = match directory.parent() {
+            _ if self.host.kind(&file).is_ok() => Rc::new(load(self.host, &file, &self.flags)?),
+            Some(above) => self.of(above)?,
+            None => self.fallback.clone(),
+        };
+        self.found.get_or_insert_default().insert(directory.to_owned(), config.clone());
+        Ok(config)
+    }
+
+    /// The settings of a file. `-` is taken to be in the current directory.
+    pub fn settings(&mut self, file: &Path) -> Result<Arc<Settings>> {
+        match host::locate(self.host, file) {
+            Ok(file) => self.of(host::parent(&file))?.settings(&file),
+            Err(_) => self.fallback.settings(file),
+        }
+    }
+}
+
+fn load(host: &dyn Host, file: &Path, flags: &Json) -> Result<Config> {
+    let text = host::read_text(host, file)?;
+    let directory = host.resolve(host::parent(file)).map_err(|error| host::failure("read", file, &error))?;
+    Config::parse(&text, &directory, flags).with_context(|| file.display().to_string())
+}

@@ -1,0 +1,73 @@
+//! The flags that mirror the settings.
+
+use std::path::PathBuf;
+
+use rayward_core::settings::{Gate, Release, Scheduler};
+use serde_json::{Map, Value as Json, json};
+
+type Entries = Map<String, Json>;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct SettingsArgs {
+    /// The KubeRay release to play: 1.5, 1.6, 1.7 or 1.8 [default: the newest]
+    #[arg(long, value_name = "RELEASE")]
+    kuberay: Option<Release>,
+    /// The operator's batch scheduler: yunikorn, volcano, kai-scheduler, scheduler-plugins or none [default: from labels]
+    #[arg(long, value_name = "NAME")]
+    scheduler: Option<Scheduler>,
+    /// The operator's feature gates. An empty list says that all are at their defaults
+    #[arg(long, value_name = "A=true,B=false", value_parser = gates)]
+    feature_gates: Vec<Entries>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(long, short, value_name = "NAME")]
+    namespace: Option<String>,
+    /// An option of the operator, such as clusterDomain=corp.local; may be repeated
+    #[arg(long, value_name = "KEY=YAML", value_parser = entry)]
+    operator: Vec<Entries>,
+    /// Set a rule to error, warning, info or off; may be repeated
+    #[arg(long, value_name = "RULE=LEVEL", value_parser = entry)]
+    rule: Vec<Entries>,
+    /// A guard rail, as under `limits` in rayward.yaml; may be repeated
+    #[arg(long, value_name = "KEY=YAML", value_parser = entry)]
+    limit: Vec<Entries>,
+    /// Use this file instead of the nearest rayward.yaml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+impl SettingsArgs {
+    /// The settings that the flags name, in the spelling of `rayward.yaml`.
+    pub(super) fn to_json(&self) -> Json {
+        let map = |parts: &[Entries]| (!parts.is_empty()).then(|| parts.iter().cloned().flatten().collect::<Entries>());
+        let mut json = json!({
+            "kuberay": self.kuberay,
+            "scheduler": self.scheduler,
+            "featureGates": map(&self.feature_gates),
+            "namespace": self.namespace,
+            "operator": map(&self.operator),
+            "rules": map(&self.rule),
+            "limits": map(&self.limit),
+        });
+        if let Some(entries) = json.as_object_mut() {
+            entries.retain(|_, value| !value.is_null());
+        }
+        json
+    }
+}
+
+fn gates(list: &str) -> Result<Entries, String> {
+    let gate = |pair: &str| {
+        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+        let gate: Gate = name.trim().parse()?;
+        let on: bool = value.trim().to_lowercase().parse().map_err(|_| format!("write {gate}=true or {gate}=false"))?;
+        Ok((gate.to_string(), on.into()))
+    };
+    list.split(',').filter(|pair| !pair.trim().is_empty()).map(gate).collect()
+}
+
+fn entry(pair: &str) -> Result<Entries, String> {
+    let (key, value) = pair.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or("write it as KEY=VALUE")?;
+    let value = serde_yaml::from_str(value).map_err(|error| format!("the value is not YAML: {error}"))?;
+    Ok(Entries::from_iter([(key.to_owned(), value)]))
+}

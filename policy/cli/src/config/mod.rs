@@ -1,0 +1,13 @@
+//! Where settings come from: `rayward.yaml`, its overrides by path, and the flags, each laid over the one before.
+
+mod file;
+mod finder;
+mod flags;
+mod patterns;
+mod settings;
+
+pub(crate) use file::Config;
+pub(crate) use finder::Configs;
+pub(crate) use flags::SettingsArgs;
+pub(crate) use patterns::Patterns;
+pub use settings::parse_settings;

@@ -1,0 +1,107 @@
+//! All that the command needs of the machine it runs on.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+/// Enough bytes, even in UTF-16, for the core to tell that a text is past its limit.
+pub(crate) const READ_LIMIT: usize = 2 * rayward_core::yaml::limits::BYTES + 4;
+
+/// Files, the standard streams and the environment.
+pub trait Host: Sync {
+    /// The first `limit` bytes of a file.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+
+    /// Gives a file new content, all at once or not at all. Its permissions and any link to it stay.
+    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    /// What is at a path, following links.
+    fn kind(&self, path: &Path) -> io::Result<Kind>;
+
+    /// The entries of a directory, in any order.
+    fn list(&self, directory: &Path) -> io::Result<Vec<(OsString, Kind)>>;
+
+    /// The absolute path of a directory, without links.
+    fn resolve(&self, directory: &Path) -> io::Result<PathBuf>;
+
+    /// Waits for some bytes of standard input, and says how many came. None means its end.
+    fn read_stdin(&self, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Writes all of `bytes` at once.
+    fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
+
+    /// Whether a person is at the other end of a stream.
+    fn is_terminal(&self, stream: Stream) -> bool;
+
+    /// An environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// Runs a job for each number below `count`, in any order, and side by side where there are threads.
+    fn for_each(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(job);
+    }
+}
+
+/// A standard stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Standard input.
+    In = 0,
+    /// Standard output, for results.
+    Out = 1,
+    /// Standard error, for everything else.
+    Err = 2,
+}
+
+/// What a path names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A directory.
+    Directory,
+    /// A symbolic link.
+    Link,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+/// Standard input as a reader.
+pub(crate) struct Stdin<'a>(pub &'a dyn Host);
+
+impl io::Read for Stdin<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_stdin(buffer)
+    }
+}
+
+/// A failure to `act` on a path, in the same words on every host.
+pub(crate) fn failure(act: &str, path: &Path, error: &io::Error) -> anyhow::Error {
+    let cause = match error.kind() {
+        ErrorKind::NotFound => "no such file or directory".to_owned(),
+        ErrorKind::Other => error.to_string(),
+        kind => kind.to_string(),
+    };
+    anyhow::anyhow!("cannot {act} {}: {cause}", path.display())
+}
+
+/// A path with `/` between its parts, whatever the system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The directory that holds a path.
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The absolute path of a file. If it is a link, that is where the link is.
+pub(crate) fn locate(host: &dyn Host, file: &Path) -> io::Result<PathBuf> {
+    Ok(host.resolve(parent(file))?.join(file.file_name().unwrap_or_default()))
+}
+
+/// The text of a file, as [`rayward_core::yaml::decode`] reads it.
+pub(crate) fn read_text(host: &dyn Host, file: &Path) -> anyhow::Result<String> {
+    let bytes = host.read(file, READ_LIMIT).map_err(|error| failure("read", file, &error))?;
+    Ok(rayward_core::yaml::decode(&bytes).0)
+}

@@ -1,0 +1,44 @@
+//! Finds the files that a kustomization applies as patches. Each is only part of an object.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rayward_core::yaml;
+
+use crate::host::{self, Host};
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const LISTS: [&str; 3] = ["patches", "patchesStrategicMerge", "patchesJson6902"];
+
+/// The patches of each directory's kustomization, read once.
+pub struct Patches<'a> {
+    host: &'a dyn Host,
+    known: BTreeMap<PathBuf, Rc<[PathBuf]>>,
+}
+
+impl<'a> Patches<'a> {
+    pub fn new(host: &'a dyn Host) -> Self {
+        Self { host, known: BTreeMap::new() }
+    }
+
+    /// The absolute paths that the kustomizations at and above an absolute directory list.
+    pub fn of(&mut self, directory: &Path) -> Rc<[PathBuf]> {
+        if let Some(patches) = self.known.get(directory) {
+            return patches.clone();
+        }
+        let above = directory.parent().map(|above| self.of(above)).unwrap_or_default();
+        let patches: Rc<[_]> = self.listed(directory).into_iter().chain(above.iter().cloned()).collect();
+        self.known.insert(directory.to_owned(), patches.clone());
+        patches
+    }
+
+    fn listed(&self, directory: &Path) -> Vec<PathBuf> {
+        let file = FILE_NAMES.iter().map(|name| directory.join(name)).find(|file| self.host.kind(file).is_ok());
+        let Some(text) = file.and_then(|file| host::read_text(self.host, &file).ok()) else { return Vec::new() };
+        let documents = yaml::read(&text);
+        let entries = documents.iter().flat_map(|document| LISTS.map(|list| document.root.field().get(list).items()));
+        let paths = entries.flatten().filter_map(|entry| entry.str().or(entry.get("path").str()));
+        paths.filter_map(|path| host::locate(self.host, &directory.join(path)).ok()).collect()
+    }
+}

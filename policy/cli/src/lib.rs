@@ -1,0 +1,17 @@
+//! The `rayward` command, as a library. It reaches the outside only through a [`Host`], so that the native binary
+//! and the npm package run the same code.
+//!
+//! ```text
+//! host -> terminal -> config -> input -> check -> reports -> commands
+//! ```
+
+pub mod check;
+mod commands;
+pub mod config;
+pub mod host;
+mod input;
+pub mod reports;
+mod terminal;
+
+pub use commands::run;
+pub use host::Host;

@@ -1,0 +1,40 @@
+//! `--format github`: the workflow commands that GitHub Actions shows as annotations.
+
+use std::io::{self, Write};
+
+use rayward_core::finding::Severity;
+use rayward_core::report::{Diagnostic, Region};
+
+use super::{full_message, human};
+use crate::check::Run;
+use crate::terminal::{Output, printable};
+
+pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
+    run.findings().try_for_each(|finding| writeln!(out, "{}", annotation(finding)))?;
+    human::summary(out, run)
+}
+
+fn annotation(finding: &Diagnostic) -> String {
+    let command = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
+    };
+    let Region { line, column, end_line, end_column, .. } = finding.region;
+    let file = printable(finding.file.trim_start_matches("./"));
+    // GitHub takes columns only within one line, and its end is inclusive.
+    let last = end_column.saturating_sub(1).max(column);
+    let columns = if line == end_line { format!(",col={column},endColumn={last}") } else { String::new() };
+    let place = format!("file={},line={line},endLine={end_line}{columns}", property(&file));
+    // The log shows only the message, so it names the place too.
+    let message = data(&format!("{file}:{line}:{column}: {}", full_message(finding).join("\n")));
+    format!("::{command} title={},{place}::{message}", finding.rule)
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

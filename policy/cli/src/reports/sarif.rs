@@ -1,0 +1,98 @@
+//! `--format sarif`: SARIF 2.1.0.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rayward_core::catalog::{self, page};
+use rayward_core::finding::{Rule, Severity};
+use rayward_core::report::{Diagnostic, Region, Repair};
+use serde_json::{Value as Json, json};
+
+use super::fingerprint::fingerprinted;
+use super::full_message;
+use crate::check::Run;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn report(run: &Run) -> Json {
+    let used: BTreeSet<_> = run.findings().map(|finding| finding.rule).collect();
+    let rules: Json = catalog::all().filter(|rule| used.contains(rule.name)).map(descriptor).collect();
+    let results: Json = fingerprinted(run).map(|(finding, fingerprint)| result(finding, &fingerprint)).collect();
+    let failures: Json =
+        run.failures.iter().map(|failure| json!({"level": "error", "message": message(failure)})).collect();
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "rayward", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "invocations": [{"executionSuccessful": run.failures.is_empty(), "toolExecutionNotifications": failures}],
+            "columnKind": "unicodeCodePoints",
+            "results": results,
+            "properties": {"assumed": run.assumed()},
+        }],
+    })
+}
+
+fn descriptor(rule: &Rule) -> Json {
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": page::summary(rule)},
+        "fullDescription": {"text": page::description(rule)},
+        "help": {"text": page::description(rule), "markdown": page::markdown(rule)},
+        "defaultConfiguration": {"level": level(rule.severity)},
+        "properties": {"tags": [rule.stage]},
+    })
+}
+
+fn result(finding: &Diagnostic, fingerprint: &str) -> Json {
+    let file = artifact(&finding.file);
+    let place = |at| json!({"artifactLocation": file, "region": region(at)});
+    let related =
+        finding.related.iter().enumerate().map(
+            |(id, note)| json!({"id": id, "physicalLocation": place(note.region), "message": message(&note.message)}),
+        );
+    json!({
+        "ruleId": finding.rule,
+        "level": level(finding.severity),
+        "message": message(&full_message(finding).join("\n")),
+        "locations": [{"physicalLocation": place(finding.region)}],
+        "relatedLocations": related.collect::<Json>(),
+        "partialFingerprints": {"rayward/v1": fingerprint},
+        "fixes": finding.fix.iter().map(|repair| fix(repair, &file)).collect::<Json>(),
+    })
+}
+
+fn fix(repair: &Repair, file: &Json) -> Json {
+    let replacements = repair
+        .edits
+        .iter()
+        .map(|edit| json!({"deletedRegion": region(edit.region), "insertedContent": {"text": edit.text}}));
+    json!({
+        "description": message(&repair.title),
+        "artifactChanges": [{"artifactLocation": file, "replacements": replacements.collect::<Json>()}],
+        "properties": {"safe": repair.safe},
+    })
+}
+
+/// In a message, `[text](target)` would be a link and `{0}` a placeholder.
+fn message(text: &str) -> Json {
+    json!({"text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}")})
+}
+
+fn artifact(file: &str) -> Json {
+    let scheme = if file.starts_with('/') { "file://" } else { "" };
+    json!({"uri": format!("{scheme}{}", utf8_percent_encode(file.trim_start_matches("./"), ESCAPED_IN_PATHS))})
+}
+
+fn region(region: Region) -> Json {
+    json!({"startLine": region.line, "startColumn": region.column, "endLine": region.end_line, "endColumn": region.end_column})
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    }
+}

@@ -1,0 +1,103 @@
+//! A buffered stream that knows whether it shows colour.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::printable;
+use super::style::{self, Style};
+use crate::host::{Host, Stream};
+
+/// Standard output or standard error.
+pub struct Output<'a> {
+    writer: BufWriter<Sink<'a>>,
+    styled: bool,
+}
+
+struct Sink<'a>(&'a dyn Host, Stream);
+
+impl Output<'_> {
+    /// Whether colours are shown.
+    pub fn is_styled(&self) -> bool {
+        self.styled
+    }
+
+    /// One line of anybody's text, made printable, and in a style if colours are shown.
+    pub fn paint(&self, style: Style, text: impl Display) -> String {
+        let style = if self.styled { style } else { Style::new() };
+        format!("{style}{}{style:#}", printable(&text.to_string()))
+    }
+
+    /// Writes a value as indented JSON, and ends the line.
+    pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *self, value)?;
+        writeln!(self)
+    }
+}
+
+/// Writes to a stream. A reader that has left, as `head` does, ends the writing but is no failure.
+pub fn print_to(host: &dyn Host, stream: Stream, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
+    let writer = BufWriter::with_capacity(64 << 10, Sink(host, stream));
+    let mut output = Output { writer, styled: wants_colour(host, stream) };
+    match write(&mut output).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the output"),
+    }
+}
+
+/// Writes results.
+pub fn print(host: &dyn Host, write: impl FnOnce(&mut Output) -> io::Result<()>) -> Result<()> {
+    print_to(host, Stream::Out, write)
+}
+
+/// Writes a result as JSON.
+pub fn print_json(host: &dyn Host, value: &impl Serialize) -> Result<()> {
+    print(host, |out| out.json(value))
+}
+
+/// Writes to standard error. If that fails, there is nobody left to tell.
+pub fn eprint(host: &dyn Host, write: impl FnOnce(&mut Output) -> io::Result<()>) {
+    print_to(host, Stream::Err, write).ok();
+}
+
+/// Says why something could not be done.
+pub fn complain(host: &dyn Host, error: &anyhow::Error) {
+    remark(host, style::ERROR, "error", &format!("{error:#}"));
+}
+
+/// Says something that is neither a result nor a failure.
+pub fn note(host: &dyn Host, text: &str) {
+    remark(host, style::BOLD, "note", text);
+}
+
+fn remark(host: &dyn Host, style: Style, label: &str, text: &str) {
+    eprint(host, |out| writeln!(out, "{}: {}", out.paint(style, label), printable(text)));
+}
+
+fn wants_colour(host: &dyn Host, stream: Stream) -> bool {
+    let set = |name| host.variable(name).filter(|value| !value.is_empty());
+    let forced = || set("CLICOLOR_FORCE").is_some_and(|value| value != "0");
+    set("NO_COLOR").is_none() && (forced() || host.is_terminal(stream) && set("TERM").as_deref() != Some("dumb"))
+}
+
+impl Write for Output<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+impl Write for Sink<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(self.1, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
