@@ -12,6 +12,8 @@ pub mod catalog;
 pub mod finding;
 pub mod kube;
 pub mod model;
+#[cfg(feature = "authoring")]
+pub mod plan;
 pub mod ray;
 pub mod render;
 pub mod report;

@@ -38,6 +38,9 @@ pub struct Settings {
     /// The namespace of objects that name none. Absent means `default`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// Whether the API server lets Pods tolerate the taints named after their accelerators, as managed clusters do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extended_resource_toleration: bool,
     /// Another severity for a rule, or `off`.
     #[serde(skip_serializing_if = "is_default")]
     pub rules: BTreeMap<String, Level>,
