@@ -9,13 +9,17 @@
 pub mod admission;
 pub mod analysis;
 pub mod catalog;
+#[cfg(feature = "authoring")]
+mod edit;
 pub mod finding;
+pub mod ignore;
 pub mod kube;
 pub mod model;
 #[cfg(feature = "authoring")]
 pub mod plan;
 pub mod ray;
 pub mod render;
+#[cfg(feature = "authoring")]
 pub mod report;
 pub mod rules;
 pub mod schema;
@@ -24,4 +28,6 @@ pub mod tree;
 pub mod yaml;
 
 pub use analysis::{Analysis, analyze, analyze_object};
+#[cfg(feature = "authoring")]
+pub use report::fix;
 pub use settings::Settings;

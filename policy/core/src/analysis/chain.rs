@@ -9,16 +9,24 @@ use crate::tree::{Field, Node};
 use crate::{Settings, rules, schema};
 
 /// What KubeRay makes of an object, and what goes wrong on the way.
-pub(super) fn run(kind: Kind, object: &Node, settings: &Settings) -> (Option<Workload>, Vec<Finding>) {
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub workload: Option<Workload>,
+    pub findings: Vec<Finding>,
+}
+
+pub(super) fn run(kind: Kind, object: &Node, settings: &Settings) -> Outcome {
     let mut report = Report::default();
-    silence_poisoned(object, &mut report);
+    for poisoned in object.descendants().filter(|node| node.field().is_poisoned()) {
+        report.poison(poisoned.origin.place.clone());
+    }
     let target = Target::new(settings, scheduling_labels(kind, object));
     let workload =
         schema::admit(kind, object, &target, &mut report).map(|stored| Workload::render(kind, stored, target));
     if let Some(workload) = &workload {
         rules::check(workload, &mut report);
     }
-    (workload, report.finish())
+    Outcome { workload, findings: report.finish() }
 }
 
 /// The labels that tell of a scheduler. A RayCronJob may have them on the template of its jobs.
@@ -28,11 +36,4 @@ fn scheduling_labels(kind: Kind, object: &Node) -> Field<'_> {
         Kind::CronJob if Scheduler::infer(of_jobs).is_some() => of_jobs,
         _ => Object::of(object).metadata().labels(),
     }
-}
-
-fn silence_poisoned(node: &Node, report: &mut Report) {
-    if node.field().is_poisoned() {
-        report.poison(node.origin.place.clone());
-    }
-    node.children().for_each(|child| silence_poisoned(child, report));
 }

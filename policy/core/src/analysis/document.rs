@@ -1,26 +1,38 @@
 //! Checks the objects of one document.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::{Analysis, Content, Item, chain, objects};
+use super::chain::Outcome;
+use super::{Analysis, Content, Item, argo, objects, placeholders};
 use crate::finding::{Finding, Report, Severity};
+use crate::ignore::Comments;
 use crate::model::{Object, View};
 use crate::tree::{Node, Place, Span, Value};
 use crate::yaml::template::UNRENDERED_TEMPLATE;
 use crate::yaml::{Document, NOT_A_MANIFEST};
-use crate::{Settings, schema};
+use crate::{Settings, catalog, schema};
 
 /// Adds the items of a document to the analysis of its text.
-pub(super) fn check(text: &str, document: Document, settings: &Settings, analysis: &mut Analysis) {
-    let Document { index, span, root, complete, comments, report, .. } = document;
-    let source = helm_source(text, &comments);
-    let item = |object| Item { document: index, source: source.map(str::to_owned), ..Item::new(&root, object) };
-    let findings = report.finish();
+pub(super) fn check(text: &str, mut document: Document, settings: &Settings, analysis: &mut Analysis) {
+    let nested = if document.complete { argo::unfold(text, &mut document) } else { Vec::new() };
+    let Document { index, span, root, complete, comments, mut report, .. } = document;
+    let ignores = Comments::read(text, &comments, catalog::find, &mut report);
+    let (source, comments) = (helm_source(text, &comments), Rc::<[Span]>::from(comments));
+    let item = |object, Outcome { workload, findings }| {
+        let (source, comments) = (source.map(str::to_owned), comments.clone());
+        let mut item =
+            Item { document: index, source, comments, workload, ..Item::new(&root, object) }.with(findings, settings);
+        item.findings.retain(|finding| !ignores.cover(&root, finding) && !argo::fills_in(finding));
+        item.limit_findings();
+        item
+    };
+    let findings = [report.finish(), nested].concat();
     if !complete {
         let is_template = findings.iter().any(|finding| finding.rule.name == UNRENDERED_TEMPLATE.name);
         // One finding says all that there is to say about a template.
         if !(is_template && analysis.content == Content::Template) {
-            analysis.items.push(item(&root).with(findings, settings));
+            analysis.items.push(item(&root, Outcome { workload: None, findings }));
         }
         let content = if is_template { Content::Template } else { Content::guess(&text[span.range()]) };
         analysis.content = analysis.content.max(content);
@@ -28,24 +40,28 @@ pub(super) fn check(text: &str, document: Document, settings: &Settings, analysi
     }
     let mut found = Vec::new();
     objects::find(&root, &mut found);
-    for (object, mut findings) in found.iter().copied().zip(share_out(findings, &found)) {
-        let kind = schema::recognise(object);
-        analysis.content = analysis.content.max(if kind.is_some() { Content::Ray } else { Content::Unrelated });
-        if let Some(kind) = kind {
-            let (workload, later) = chain::run(kind, object, settings);
-            findings.extend(later);
-            analysis.items.push(Item { workload, ..item(object) }.with(findings, settings));
-            continue;
-        }
-        findings.retain(|finding| finding.severity == Severity::Error);
-        if findings.is_empty() {
-            findings = not_an_object(&root);
-        }
-        match findings.is_empty() {
-            true => analysis.skipped += 1,
-            false => analysis.items.push(item(object).with(findings, settings)),
+    for (object, findings) in found.iter().copied().zip(share_out(findings, &found)) {
+        let (content, outcome) = check_object(&root, object, findings, settings);
+        analysis.content = analysis.content.max(content);
+        match content == Content::Ray || !outcome.findings.is_empty() {
+            true => analysis.items.push(item(object, outcome)),
+            false => analysis.skipped += 1,
         }
     }
+}
+
+/// Adds to the reader's findings. Of an object of another kind, only what kubectl refuses is reported.
+fn check_object(root: &Node, object: &Node, mut findings: Vec<Finding>, settings: &Settings) -> (Content, Outcome) {
+    if let Some(kind) = schema::recognise(object) {
+        let mut outcome = placeholders::run(kind, object, settings);
+        outcome.findings.splice(..0, findings);
+        return (Content::Ray, outcome);
+    }
+    findings.retain(|finding| finding.severity == Severity::Error);
+    if findings.is_empty() {
+        findings = not_an_object(root);
+    }
+    (Content::Unrelated, Outcome { workload: None, findings })
 }
 
 /// The item of a text that has no document.

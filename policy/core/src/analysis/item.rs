@@ -1,11 +1,17 @@
 //! One checked object.
 
-use crate::Settings;
-use crate::finding::{Finding, Severity};
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::pasted;
+use crate::finding::{Finding, Report, Severity};
 use crate::model::{Object, View};
 use crate::render::Workload;
 use crate::settings::Level;
-use crate::tree::{Node, Place, Step};
+use crate::tree::{Node, Place, Span, Step};
+use crate::yaml::TOO_LARGE;
+use crate::yaml::limits::FINDINGS;
+use crate::{Settings, catalog, ignore};
 
 /// One checked object, or a document that could not be read.
 #[derive(Debug, Default)]
@@ -16,6 +22,8 @@ pub struct Item {
     pub source: Option<String>,
     /// That document as read. Paths start here.
     pub root: Node,
+    /// The comments of that document, in order.
+    pub comments: Rc<[Span]>,
     /// The object as read: the root, or a part of it such as an item of a `List`.
     pub object: Node,
     /// What KubeRay makes of it, unless it is beyond use.
@@ -31,9 +39,29 @@ impl Item {
         Self { root: root.clone(), object: object.clone(), ..Self::default() }
     }
 
-    /// The item with these findings, at the severities that the settings ask for.
-    pub(super) fn with(self, findings: Vec<Finding>, settings: &Settings) -> Self {
-        Self { findings: findings.into_iter().filter_map(|finding| grade(finding, settings)).collect(), ..self }
+    /// The item with these findings, as its annotation and the settings would have them.
+    pub(super) fn with(self, mut findings: Vec<Finding>, settings: &Settings) -> Self {
+        pasted::blame(&self.root, &mut findings);
+        let mut report = Report::default();
+        let ignored = ignore::annotated(&self.object, catalog::find, &mut report);
+        let graded = report.finish().into_iter().chain(findings).filter_map(|finding| grade(finding, settings));
+        let (silenced, findings) = graded.partition(|finding| ignored.contains(finding.rule.name));
+        Self { findings, silenced, ..self }
+    }
+
+    /// Keeps the gravest findings up to the limit, and says how many more there are.
+    pub(super) fn limit_findings(&mut self) {
+        if self.findings.len() <= FINDINGS {
+            return;
+        }
+        self.findings.sort_by_key(|finding| Reverse(finding.severity));
+        let rest = self.findings.split_off(FINDINGS);
+        let mut report = Report::default();
+        report
+            .add(&TOO_LARGE, &self.object, format!("there are {} more findings than the {FINDINGS} shown", rest.len()))
+            .help("mend these, then check again")
+            .at_most(rest[0].severity);
+        self.findings.extend(report.finish());
     }
 
     /// `Kind/name`, if the object has both.

@@ -1,14 +1,18 @@
 //! The whole chain, from text or from an object.
 
+mod argo;
 mod chain;
 mod content;
 mod document;
 mod item;
 mod objects;
+mod pasted;
+mod placeholders;
 
 pub use content::Content;
 pub use item::Item;
 
+use self::chain::Outcome;
 use crate::finding::Finding;
 use crate::render::Workload;
 use crate::tree::{Node, Place};
@@ -39,11 +43,10 @@ pub fn analyze(text: &str, settings: &Settings) -> Analysis {
 }
 
 /// Checks and renders an object that has no text, such as one from an admission request.
-/// `None` if it is of another kind.
+/// `None` if it is of another kind. No templating tool runs on such an object, so a placeholder is a value like any other.
 pub fn analyze_object(object: &serde_json::Value, settings: &Settings) -> Option<Item> {
     let object = Node::from_json(object, Place::root(None));
-    let kind = schema::recognise(&object)?;
-    let (workload, findings) = chain::run(kind, &object, settings);
+    let Outcome { workload, findings } = chain::run(schema::recognise(&object)?, &object, settings);
     Some(Item { workload, ..Item::new(&object, &object) }.with(findings, settings))
 }
 

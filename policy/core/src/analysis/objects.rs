@@ -1,5 +1,6 @@
 //! Finds the objects of a document: itself, the items of a `List`, and those that another resource wraps.
 
+use super::argo;
 use crate::model::{Object, View};
 use crate::tree::Node;
 
@@ -13,7 +14,7 @@ pub(super) fn find<'a>(object: &'a Node, found: &mut Vec<&'a Node>) {
             let components = spec.get("components").items().map(|component| component.get("template"));
             components.chain(listed.items().map(|item| item.get("generictemplate"))).collect()
         }
-        _ => Vec::new(),
+        _ => argo::manifests(object).filter(|manifest| manifest.has_content()).collect(),
     };
     if inner.is_empty() {
         found.push(object);

@@ -6,11 +6,11 @@ pub mod example;
 pub mod page;
 
 use crate::finding::{Rule, quote, suggest};
-use crate::{Settings, rules, schema, yaml};
+use crate::{Settings, ignore, rules, schema, yaml};
 
 /// Every rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    yaml::rules().chain(schema::rules()).chain(rules::rules())
+    yaml::rules().chain(ignore::RULES.iter().copied()).chain(schema::rules()).chain(rules::rules())
 }
 
 /// The rule with this name, or a message that suggests one.

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Lines, Region, underline};
 use crate::Analysis;
 use crate::analysis::Item;
+use crate::edit::{Editor, Splice};
 use crate::finding::{Finding, Focus, Severity, Stage};
 
 /// A finding, placed in its text.
@@ -105,7 +106,10 @@ impl Summary {
 
 /// The findings of the text that `analysis` was made from, in the order of that text.
 pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnostic> {
-    let lines = Lines::new(text);
+    if analysis.findings().next().is_none() {
+        return Vec::new();
+    }
+    let (lines, editor) = (Lines::new(text), Editor::new(text));
     let placed = |item: &Item, finding: &Finding| Diagnostic {
         rule: finding.rule.name,
         severity: finding.severity,
@@ -126,7 +130,11 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
                 message: other.message.clone(),
             })
             .collect(),
-        fix: None,
+        fix: finding.fix.as_ref().and_then(|fix| {
+            let edit = |splice: Splice| Edit { region: lines.region(splice.span), text: splice.text };
+            let edits = editor.edits(item, fix)?.splices.into_iter().map(edit).collect();
+            Some(Repair { title: fix.title.clone(), safe: fix.safe, edits })
+        }),
     };
     let mut all: Vec<_> =
         analysis.items.iter().flat_map(|item| item.findings.iter().map(|finding| placed(item, finding))).collect();

@@ -2,6 +2,7 @@
 
 mod assumed;
 mod diagnostic;
+mod fix;
 mod lines;
 mod list;
 mod overview;
@@ -11,6 +12,7 @@ mod underline;
 
 pub use assumed::Assumed;
 pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
+pub use fix::{Fixed, Fixes, fix};
 pub use lines::{Lines, Region};
 pub use list::List;
 pub use overview::{GroupOverview, Overview, TaskGroup};

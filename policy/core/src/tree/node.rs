@@ -101,6 +101,12 @@ impl Node {
         self.items().iter().chain(self.entries().iter().map(|(_, node)| node))
     }
 
+    /// This node and all below it, in the order written.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || waiting.pop().inspect(|node| waiting.extend(node.children().rev())))
+    }
+
     /// The string, if it is one.
     pub fn str(&self) -> Option<&str> {
         match &self.value {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::fault::INVALID_YAML;
-use super::tape::{Kind, Tape};
-use super::{Document, scalar, surprises, template};
+use super::tape::{Kind, Tape, Token};
+use super::{Document, lookalike, scalar, surprises, template};
 use crate::finding::{Focus, Report};
 use crate::tree::{Node, Place, Span, Step, Style, Text, Value, Written};
 
@@ -37,14 +37,16 @@ struct Builder<'a> {
     readable: bool,
 }
 
-/// The document that was recorded from `span` of `text`.
-pub(super) fn document(text: &str, span: Span, tape: Tape) -> Document {
+/// The document that was recorded from `span` of `text`. Its paths go on from the entry `within`, if given.
+pub(super) fn document(text: &str, span: Span, tape: Tape, within: Option<&Place>) -> Document {
     let mut builder = Builder { text, tape: &tape, report: Report::default(), readable: true };
     let visit = Visit { index: 0, shared: false, repeated: false };
-    let root = match tape.tokens.is_empty() {
-        true => Node::new(Value::Null, Place::root(None)),
-        false => builder.node(visit, Place::root(Some(builder.written(visit, None)))),
+    let written = tape.tokens.first().map(|_| builder.written(visit, within.and_then(|entry| entry.written()?.key)));
+    let place = match within.and_then(|entry| entry.parent().zip(entry.step())) {
+        Some((parent, step)) => parent.child(step.clone(), written),
+        None => Place::root(written),
     };
+    let root = if written.is_some() { builder.node(visit, place) } else { Node::new(Value::Null, place) };
     let Builder { mut report, readable, .. } = builder;
     let (open, complete) = (open_place(&root, &tape), tape.fault.is_none());
     if let Some(fault) = tape.fault {
@@ -94,9 +96,11 @@ impl Builder<'_> {
     }
 
     fn scalar(&mut self, value: &Value, visit: Visit, place: &Place) -> Value {
-        let span = self.tape.tokens[visit.index].span;
-        if let (Value::Int(number), false) = (value, visit.repeated) {
-            surprises::octal(&self.text[span.range()], *number, place, &mut self.report);
+        let Token { span, style, .. } = self.tape.tokens[visit.index];
+        match value {
+            _ if visit.repeated || style != Style::Plain => {}
+            Value::Int(number) => surprises::octal(&self.text[span.range()], *number, place, &mut self.report),
+            _ => lookalike::check(self.text, span, place, &mut self.report),
         }
         scalar::through_json(value).unwrap_or_else(|| {
             let message = "JSON has no infinity and no not-a-number, so kubectl cannot send this";
@@ -140,13 +144,8 @@ impl Builder<'_> {
                 self.merge(value, place, entries);
             } else if let Some(name) = self.key(key, place) {
                 let entry = Entry { name, key: token.span, value, merged };
-                if matches!(token.kind, Kind::Scalar(Value::Bool(_) | Value::Int(_) | Value::Float(_))) && !map.repeated
-                {
-                    surprises::retyped_key(
-                        &self.text[token.span.range()],
-                        self.place_of(&entry, place),
-                        &mut self.report,
-                    );
+                if matches!((&token.kind, token.style), (Kind::Scalar(_), Style::Plain)) && !map.repeated {
+                    self.check_key(&entry, place);
                 }
                 entries.push(entry);
             }
@@ -167,6 +166,16 @@ impl Builder<'_> {
         };
         self.refuse(key, map, message, help);
         None
+    }
+
+    /// Warns of a key without quotes that is not read as it looks.
+    fn check_key(&mut self, entry: &Entry, map: &Place) {
+        let written = &self.text[entry.key.range()];
+        if written != entry.name {
+            surprises::retyped_key(written, self.place_of(entry, map), &mut self.report);
+        } else if !written.is_ascii() {
+            lookalike::check(self.text, entry.key, &self.place_of(entry, map), &mut self.report);
+        }
     }
 
     /// Of several merged maps the first wins, so it is set last.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::limits::Budget;
 use super::split::Piece;
+use super::{Document, build, dialect};
 use crate::finding::{Focus, Locate, Severity};
-use crate::tree::{Node, Span, Written};
+use crate::tree::{Node, Span, Style, Written};
 
 /// Why a string cannot be parsed.
 #[derive(Clone, Debug)]
@@ -32,6 +33,21 @@ pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
     let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
     let message = if error.is_eof() { "the JSON ends too early" } else { "this is not valid JSON" };
     Err(Unreadable { range: start..text.ceil_char_boundary(start + 1), message: message.into(), help: None })
+}
+
+/// The document that a string of `text` holds, with paths that go on from the string's.
+///
+/// A `|` block is read where it stands, so its values have their own lines. Those of any other string have none.
+pub(crate) fn nested(text: &str, string: &Node) -> Option<Document> {
+    let place = &string.origin.place;
+    let Some(block) = place.written().filter(|written| written.style == Style::Literal && !written.shared) else {
+        let root = Node::from_json(&serde_json::to_value(embedded(string.str()?).ok()?).ok()?, place.clone());
+        return Some(Document { root, readable: true, complete: true, ..Document::default() });
+    };
+    let (_, lines) = text[block.value.range()].split_once('\n')?;
+    let lines = lines.trim_start().strip_prefix("---").unwrap_or(lines);
+    let span = Span::from(block.value.end - lines.len()..block.value.end);
+    Some(build::document(text, span, dialect::parse_yaml(text, span, &mut Budget::new(lines)), Some(place)))
 }
 
 fn parse(text: &str, piece: Piece) -> Result<Node, Unreadable> {

@@ -9,6 +9,7 @@ mod embedded;
 mod encoding;
 mod fault;
 pub mod limits;
+pub(crate) mod lookalike;
 mod offsets;
 mod parse;
 mod scalar;
@@ -19,12 +20,17 @@ mod tape;
 pub(crate) mod template;
 mod write;
 
+pub(crate) use embedded::nested;
 pub use embedded::{Unreadable, embedded, embedded_json, key_within, within};
 #[cfg(feature = "authoring")]
 pub use encoding::{Encoding, decode};
-pub(crate) use fault::NOT_A_MANIFEST;
+pub(crate) use fault::{NOT_A_MANIFEST, TOO_LARGE};
 pub(crate) use offsets::short_value;
 pub use offsets::span_within;
+#[cfg(feature = "authoring")]
+pub(crate) use surprises::cluster_with;
+#[cfg(feature = "authoring")]
+pub(crate) use write::escaped;
 pub use write::{write, write_flow};
 
 use self::fault::Fault;
@@ -86,13 +92,13 @@ pub fn read(text: &str) -> Vec<Document> {
 
 fn read_piece(text: &str, piece: Piece, budget: &mut Budget) -> Document {
     match piece {
-        Piece::Yaml(span) => build::document(text, span, dialect::parse_yaml(text, span, budget)),
-        Piece::Json(span) => build::document(text, span, dialect::parse_json(text, span, budget)),
+        Piece::Yaml(span) => build::document(text, span, dialect::parse_yaml(text, span, budget), None),
+        Piece::Json(span) => build::document(text, span, dialect::parse_json(text, span, budget), None),
         Piece::BadSeparator(span) => syntax::bad_separator(span).into_document(),
     }
 }
 
 /// The rules of this stage.
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [fault::RULES, surprises::RULES, template::RULES].concat().into_iter()
+    [fault::RULES, surprises::RULES, lookalike::RULES, template::RULES].concat().into_iter()
 }

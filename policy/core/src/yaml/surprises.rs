@@ -4,6 +4,7 @@ use crate::finding::{Fix, Focus, Patch, Report, quote, rules};
 use crate::tree::Place;
 
 /// An example of a whole file: a small RayCluster whose head group ends with these lines.
+#[cfg(feature = "authoring")]
 macro_rules! cluster_with {
     ($lines:literal) => {
         concat!(
@@ -25,6 +26,7 @@ spec:
         )
     };
 }
+#[cfg(feature = "authoring")]
 pub(crate) use cluster_with;
 
 rules! {
@@ -107,13 +109,12 @@ pub(super) fn overridden_by_merge(lost: Place, won: Place, report: &mut Report) 
 }
 
 pub(super) fn retyped_key(written: &str, place: Place, report: &mut Report) {
-    if let Some(read) = place.last_key().filter(|read| *read != written && !written.starts_with(['"', '\''])) {
-        report
-            .add(&RETYPED_KEY, &place, format!("kubectl turns the key {} into {}", quote(written), quote(read)))
-            .on_key()
-            .help("put the key in quotes")
-            .fix(Fix::safe("Put the key in quotes", [Patch::Rename(place.clone(), written.into())]));
-    }
+    let read = quote(place.last_key().unwrap_or_default());
+    report
+        .add(&RETYPED_KEY, &place, format!("kubectl turns the key {} into {read}", quote(written)))
+        .on_key()
+        .help("put the key in quotes")
+        .fix(Fix::safe("Put the key in quotes", [Patch::Rename(place.clone(), written.into())]));
 }
 
 pub(super) fn octal(written: &str, read: i64, place: &Place, report: &mut Report) {

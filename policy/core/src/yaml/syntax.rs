@@ -6,6 +6,7 @@ use granit_parser::ErrorKind as Error;
 
 use super::dialect::escapes;
 use super::fault::Fault;
+use super::lookalike;
 use crate::finding::{Fix, Patch, quote};
 use crate::tree::Span;
 
@@ -35,7 +36,7 @@ pub(super) fn explain(error: &Error, text: &str, document: Span, at: usize) -> F
             let unknown = escapes(&text[at..document.end]).find(|(_, c)| !known(*c));
             bad_escape(text, at + unknown.map_or(0, |(offset, _)| offset))
         }
-        _ => line.pasted().or_else(|| line.tab(error)).unwrap_or_else(|| line.describe(error)),
+        _ => line.pasted(text).or_else(|| line.tab(error)).unwrap_or_else(|| line.describe(error)),
     }
 }
 
@@ -126,14 +127,18 @@ impl Line<'_> {
         Some(tab(self.start + at))
     }
 
-    fn pasted(&self) -> Option<Fault> {
+    fn pasted(&self, text: &str) -> Option<Fault> {
         let code = self.text.split(" #").next()?;
-        let (at, character, name) = code.char_indices().find_map(|(at, c)| Some((at, c, lookalike(c)?.0)))?;
-        let span = self.start + at..self.start + at + character.len_utf8();
-        let message = format!("{name} (U+{:04X}) breaks the YAML on this line", u32::from(character));
-        let plain = Patch::Text((self.start..self.start + code.len()).into(), retype(code));
-        let fault = Fault::syntax(span, message).help("type it again; web pages and word processors put these in");
-        Some(fault.fix(Fix::guess("Use plain characters on this line", [plain])))
+        // A quote or a dash inside a word is no part of the syntax.
+        let is_syntax = |at: usize, c: char| !"’–—".contains(c) || code[..at].trim().is_empty();
+        let (range, name) = lookalike::find(code, is_syntax)?;
+        let fault =
+            Fault::syntax(self.start + range.start..self.start + range.end, format!("{name} breaks the YAML here"));
+        Some(
+            fault
+                .help(lookalike::TYPE_IT_AGAIN)
+                .fix(lookalike::retype(text, (self.start..self.start + code.len()).into())),
+        )
     }
 
     fn indentation(&self) -> &str {
@@ -147,24 +152,6 @@ impl Line<'_> {
     fn word(&self) -> Range<usize> {
         self.start + self.column..self.start + self.column + self.word_text().len()
     }
-}
-
-/// The name of a character that looks like ASCII but is not, and what it stands for.
-pub(crate) fn lookalike(character: char) -> Option<(&'static str, &'static str)> {
-    match character {
-        '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(("a non-breaking space", " ")),
-        '\u{2002}'..='\u{200a}' | '\u{3000}' => Some(("a typographic space", " ")),
-        '\u{200b}' | '\u{2060}' | '\u{feff}' => Some(("an invisible character", "")),
-        '“' | '”' | '„' => Some(("a smart quote", "\"")),
-        '‘' | '’' => Some(("a smart quote", "'")),
-        '–' | '—' | '\u{2011}' | '−' => Some(("a typographic dash", "-")),
-        _ => None,
-    }
-}
-
-/// The text with ASCII in place of each lookalike.
-pub(crate) fn retype(text: &str) -> String {
-    text.chars().map(|c| lookalike(c).map_or_else(|| c.to_string(), |(_, plain)| plain.to_owned())).collect()
 }
 
 pub(super) fn tab(at: usize) -> Fault {

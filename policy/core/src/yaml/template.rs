@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fault::Fault;
+#[cfg(feature = "authoring")]
 use super::surprises::cluster_with;
 use crate::finding::{Focus, Report, rules};
 use crate::tree::{Place, Span};
@@ -48,6 +49,22 @@ pub(super) fn braces(text: &str) -> impl Iterator<Item = Range<usize>> {
             }
         }
     })
+}
+
+/// The first `{{ x }}`, `${VAR}` or `$VAR` of a string. Kubernetes' own `$(VAR)` is none.
+pub(crate) fn placeholder(text: &str) -> Option<Range<usize>> {
+    let variable = || {
+        let is_name = |c: char| c.is_ascii_alphabetic() || c == '_';
+        let starts = |at: &usize| text[at + 1..].strip_prefix('{').unwrap_or(&text[at + 1..]).starts_with(is_name);
+        let start = text.match_indices('$').map(|(at, _)| at).find(starts)?;
+        let rest = &text[start + 1..];
+        let length = match rest.starts_with('{') {
+            true => rest.find('}')? + 1,
+            false => rest.find(|c: char| !is_name(c) && !c.is_ascii_digit()).unwrap_or(rest.len()),
+        };
+        Some(start..start + 1 + length)
+    };
+    text.contains(['{', '$']).then(|| braces(text).next().or_else(variable))?
 }
 
 /// The fault of a document that cannot be read, if it is a template that has more than placeholders for values.

@@ -1,0 +1,70 @@
+//! Turns the patches of a fix into edits of the text that keep its comments, layout and line ends.
+//!
+//! Where that cannot be done with certainty, as in text that an alias shares, there are no edits at all.
+
+mod block;
+mod changes;
+mod flow;
+mod layout;
+mod scalar;
+mod writer;
+
+use self::changes::Changes;
+use self::layout::Layout;
+use self::writer::Writer;
+use crate::analysis::Item;
+use crate::finding::Fix;
+use crate::tree::{Place, Span};
+
+/// The replacement of one stretch of text.
+#[derive(Clone, Debug)]
+pub(crate) struct Splice {
+    pub span: Span,
+    pub text: String,
+}
+
+/// What a fix does to a text.
+#[derive(Debug)]
+pub(crate) struct Edits {
+    /// In order, none overlapping.
+    pub splices: Vec<Splice>,
+    /// The places that it creates. Two fixes that create the same one cannot be applied together.
+    pub creates: Vec<Place>,
+}
+
+/// Makes edits for the fixes of one text.
+pub(crate) struct Editor<'a> {
+    text: &'a str,
+    uses_crlf: bool,
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, uses_crlf: text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) }
+    }
+
+    /// The edits for a fix of one of `item`'s findings, if all of its patches can be made.
+    pub fn edits(&self, item: &Item, fix: &Fix) -> Option<Edits> {
+        let layout = Layout { text: self.text, root: &item.root, comments: &item.comments };
+        let changes = Changes::of(&item.root, &fix.patches)?;
+        let mut splices = Writer::write(layout, &changes)?;
+        if self.uses_crlf {
+            splices.iter_mut().for_each(|splice| splice.text = splice.text.replace('\n', "\r\n"));
+        }
+        splices.retain(|splice| self.text.get(splice.span.range()).is_some_and(|old| old != splice.text));
+        splices.sort_by_key(|splice| splice.span);
+        let apart = splices.array_windows().all(|[first, second]| first.span.end <= second.span.start);
+        (apart && !splices.is_empty()).then_some(Edits { splices, creates: changes.creates })
+    }
+}
+
+/// The text with these splices made. They must be in order and apart.
+pub(crate) fn apply<'a>(text: &str, splices: impl IntoIterator<Item = &'a Splice>) -> String {
+    let mut edited = String::with_capacity(text.len());
+    let mut at = 0;
+    for splice in splices {
+        edited.extend([&text[at..splice.span.start], &splice.text]);
+        at = splice.span.end;
+    }
+    edited + &text[at..]
+}

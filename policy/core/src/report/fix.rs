@@ -1,0 +1,73 @@
+//! Applies fixes to a text until none is left.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::edit::{self, Editor, Splice};
+use crate::{Analysis, Settings, analyze, yaml};
+
+/// One fix can bring another fault to light. This many rounds are far more than such a chain is long.
+const ROUNDS: usize = 50;
+
+/// Which fixes to apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixes {
+    /// Those that surely keep the author's intent.
+    Safe,
+    /// Also those that guess it.
+    All,
+}
+
+/// A text after its fixes.
+#[derive(Clone, Debug)]
+pub struct Fixed {
+    /// The text. Comments, layout and line ends are as they were.
+    pub text: String,
+    /// How many fixes were applied.
+    pub applied: usize,
+}
+
+/// The text with every fix of the chosen sort applied, and those that only show once others are.
+pub fn fix(text: &str, settings: &Settings, which: Fixes) -> Fixed {
+    let mut fixed = Fixed { text: text.to_owned(), applied: 0 };
+    for _ in 0..ROUNDS {
+        let (splices, applied) = choose(&fixed.text, &analyze(&fixed.text, settings), which);
+        if applied == 0 {
+            break;
+        }
+        let text = edit::apply(&fixed.text, splices.values());
+        if broken_documents(&text) > broken_documents(&fixed.text) {
+            break;
+        }
+        fixed = Fixed { text, applied: fixed.applied + applied };
+    }
+    fixed
+}
+
+/// The splices of fixes that do not touch each other, by their start, and the number of those fixes.
+fn choose(text: &str, analysis: &Analysis, which: Fixes) -> (BTreeMap<(usize, usize), Splice>, usize) {
+    let editor = Editor::new(text);
+    let (mut chosen, mut count) = (BTreeMap::<_, Splice>::new(), 0);
+    for item in &analysis.items {
+        let mut created = HashSet::new();
+        let fixes = item.findings.iter().filter_map(|finding| finding.fix.as_ref());
+        for edits in fixes.filter(|fix| fix.safe || which == Fixes::All).filter_map(|fix| editor.edits(item, fix)) {
+            let touches = |splice: &Splice| {
+                let before = chosen.range(..(splice.span.end + 1, 0)).next_back();
+                before.is_some_and(|(_, other)| other.span.end >= splice.span.start)
+            };
+            if edits.splices.iter().any(touches) || edits.creates.iter().any(|place| created.contains(place)) {
+                continue;
+            }
+            created.extend(edits.creates);
+            for splice in edits.splices {
+                chosen.insert((splice.span.start, chosen.len()), splice);
+            }
+            count += 1;
+        }
+    }
+    (chosen, count)
+}
+
+fn broken_documents(text: &str) -> usize {
+    yaml::read(text).iter().filter(|document| !document.complete).count()
+}
