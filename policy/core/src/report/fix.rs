@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::analysis::Item;
 use crate::edit::{self, Editor, Splice};
+use crate::finding::Fix;
 use crate::{Analysis, Settings, analyze, yaml};
 
 /// One fix can bring another fault to light. This many rounds are far more than such a chain is long.
@@ -41,6 +43,11 @@ pub fn fix(text: &str, settings: &Settings, which: Fixes) -> Fixed {
         fixed = Fixed { text, applied: fixed.applied + applied };
     }
     fixed
+}
+
+/// The text with one fix applied to one of its items, if that can be done in this text.
+pub fn patched(text: &str, item: &Item, fix: &Fix) -> Option<String> {
+    Editor::new(text).edits(item, fix).map(|edits| edit::apply(text, &edits.splices))
 }
 
 /// The splices of fixes that do not touch each other, by their start, and the number of those fixes.

@@ -12,7 +12,7 @@ mod underline;
 
 pub use assumed::Assumed;
 pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
-pub use fix::{Fixed, Fixes, fix};
+pub use fix::{Fixed, Fixes, fix, patched};
 pub use lines::{Lines, Region};
 pub use list::List;
 pub use overview::{GroupOverview, Overview, TaskGroup};

@@ -25,6 +25,7 @@ pub use embedded::{Unreadable, embedded, embedded_json, key_within, within};
 #[cfg(feature = "authoring")]
 pub use encoding::{Encoding, decode};
 pub(crate) use fault::{NOT_A_MANIFEST, TOO_LARGE};
+#[cfg(feature = "authoring")]
 pub(crate) use offsets::short_value;
 pub use offsets::span_within;
 #[cfg(feature = "authoring")]
