@@ -80,21 +80,20 @@ impl Spelling {
         Quantity { nanos: if self.negative { -nanos } else { nanos }, notation }
     }
 
+    /// Whether Go keeps the amount in a machine word, rather than in a big decimal.
+    fn is_small(&self) -> bool {
+        match self.notation {
+            Notation::Binary => self.scale() == 0 && self.digits.len() as i32 + self.power * 3 <= 14,
+            _ => self.digits.len() <= 18 && self.scale() >= -9,
+        }
+    }
+
     /// Kubernetes hands back the text that it read when a quick test takes it for canonical, as with `1.500`.
     fn survives_decoding(&self) -> bool {
         let (digits, scale) = (&self.digits, self.scale());
         match self.notation {
-            Notation::Binary => {
-                let fits = scale == 0 && digits.len() as i32 + self.power * 3 <= 14;
-                fits && digits.parse::<u64>().is_ok_and(|number| number % 8 != 0)
-            }
-            _ => {
-                digits.len() <= 18
-                    && scale >= -9
-                    && scale % 3 == 0
-                    && !digits.ends_with("000")
-                    && !digits.starts_with('0')
-            }
+            Notation::Binary => self.is_small() && digits.parse::<u64>().is_ok_and(|number| number % 8 != 0),
+            _ => self.is_small() && scale % 3 == 0 && !digits.ends_with("000") && !digits.starts_with('0'),
         }
     }
 }
@@ -152,11 +151,9 @@ impl Quantity {
         let spelling = Spelling::read(text)?;
         let quantity = spelling.quantity();
         let (digits, scale) = match spelling.notation {
-            Notation::Binary if spelling.scale() == 0 => return Some(quantity.to_f64()),
-            Notation::Decimal | Notation::Exponent if spelling.digits.len() <= 18 && spelling.scale() >= -9 => {
-                (spelling.digits.parse::<f64>().ok()? * if spelling.negative { -1.0 } else { 1.0 }, spelling.scale())
-            }
-            _ => (quantity.nanos as f64, -9),
+            _ if !spelling.is_small() => (quantity.nanos as f64, -9),
+            Notation::Binary => return Some(quantity.to_f64()),
+            _ => (spelling.digits.parse::<f64>().ok()? * if spelling.negative { -1.0 } else { 1.0 }, spelling.scale()),
         };
         Some(digits * format!("1e{scale}").parse::<f64>().ok()?)
     }

@@ -6,7 +6,12 @@
 use rayward_core::kube::{Quantity, parse_duration};
 use rayward_core::model::RayVersion;
 
-fn assert_column<T: ToString>(table: &str, column: usize, read: impl Fn(&str) -> Option<T>, expect: impl Fn(&str) -> String) {
+fn assert_column<T: ToString>(
+    table: &str,
+    column: usize,
+    read: impl Fn(&str) -> Option<T>,
+    expect: impl Fn(&str) -> String,
+) {
     let differs = |row: &str| {
         let cells: Vec<_> = row.split('\t').collect();
         let ours = read(cells[0]).map(|value| value.to_string());

@@ -2,3 +2,5 @@
 
 mod admission;
 mod examples;
+mod go_values;
+mod origins;

@@ -42,8 +42,15 @@ fn a_value_is_either_written_at_its_place_or_has_a_reason() {
                 scalars(&object, &mut values);
                 for value in values.into_iter().filter(|value| value.origin.reason.is_none()) {
                     let (written, is_there) = item.root.nearest(&value.origin.place);
-                    let is_same = written == value || written.field().quantity().is_some_and(|q| value.field().quantity() == Some(q));
-                    assert!(is_there && is_same, "{}: {:?} claims to be at {}", rule.name, value.value, value.origin.place);
+                    let is_same = written == value
+                        || written.field().quantity().is_some_and(|q| value.field().quantity() == Some(q));
+                    assert!(
+                        is_there && is_same,
+                        "{}: {:?} claims to be at {}",
+                        rule.name,
+                        value.value,
+                        value.origin.place
+                    );
                     checked += 1;
                 }
             }
@@ -57,7 +64,10 @@ fn a_derived_value_is_placed_at_its_cause_in_the_parent() {
     let analysis = analyze(JOB, &Settings::default());
     let workers = &analysis.workloads().next().unwrap().workers()[0];
     let group = "spec.rayClusterSpec.workerGroupSpecs[0]";
-    assert_eq!(workers.param("num-cpus").place().to_string(), format!("{group}.template.spec.containers[0].resources.limits.cpu"));
+    assert_eq!(
+        workers.param("num-cpus").place().to_string(),
+        format!("{group}.template.spec.containers[0].resources.limits.cpu")
+    );
     assert_eq!(workers.pod().metadata().generate_name().place().to_string(), format!("{group}.groupName"));
     assert_eq!(workers.pod().metadata().labels().get("zone").place().to_string(), format!("{group}.labels.zone"));
 }
