@@ -53,6 +53,9 @@ impl<'a> Submitter<'a> {
 
         let mut template = self.template.clone();
         self.configure(container::first(&mut template), &dashboard, &dashboard, site);
+        if let Some(site) = site {
+            auth::add_token_volume(&mut template, site);
+        }
         if self.target.release >= Release::V1_7 {
             label(&mut template, &labels);
         }

@@ -21,12 +21,17 @@ impl Draft<'_> {
         if site.since(Release::V1_8) {
             named(&mut self.pod, "containers", AUTOSCALER).for_each(|container| configure(container, site));
         }
-        if site.spec.auth().kubernetes_tokens().is_true() {
-            let volume =
-                node!({"name": TOKEN_VOLUME, "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}});
-            default_volume(&mut self.pod, volume, &why(site));
-        }
+        add_token_volume(&mut self.pod, site);
         named(&mut self.pod, "initContainers", WAIT_FOR_GCS).for_each(|container| configure(container, site));
+    }
+}
+
+/// Projects the Pod's ServiceAccount token, where Ray is to use that.
+pub(in crate::render) fn add_token_volume(pod: &mut Node, site: &Site<'_>) {
+    if site.spec.auth().kubernetes_tokens().is_true() {
+        let volume =
+            node!({"name": TOKEN_VOLUME, "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}});
+        default_volume(pod, volume, &why(site));
     }
 }
 
