@@ -8,6 +8,8 @@
 
 pub mod admission;
 pub mod analysis;
+#[cfg(feature = "authoring")]
+pub mod assist;
 pub mod catalog;
 #[cfg(feature = "authoring")]
 mod edit;

@@ -1,6 +1,7 @@
 //! The core's tests that go through its public API, as one binary so that they link once.
 
 mod admission;
+mod assist;
 mod examples;
 mod go_values;
 mod origins;

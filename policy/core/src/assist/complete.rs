@@ -1,0 +1,175 @@
+//! What may be written at the cursor.
+
+use serde::Serialize;
+
+use super::cursor::Cursor;
+use super::{Snippet, describe, keys, prose};
+use crate::kube::Kind;
+use crate::ray::flags::{FLAGS, Flag, Takes};
+use crate::schema::{ApiVersion, Form, Schema};
+use crate::tree::{Node, Span, Step};
+use crate::{Settings, yaml};
+
+/// The offers at one offset. The editor narrows them down by what is typed.
+#[derive(Clone, Debug, Default)]
+pub struct Completions {
+    /// The word that each of them replaces.
+    pub span: Span,
+    /// Snippets and required fields come first.
+    pub items: Vec<Completion>,
+}
+
+/// One offer.
+#[derive(Clone, Debug, Serialize)]
+pub struct Completion {
+    /// What the list shows.
+    pub label: String,
+    /// What is written, as plain text. Further lines have their whole indentation.
+    pub insert: String,
+    /// A few words on its type.
+    pub detail: String,
+    /// What it means, in paragraphs with `code`.
+    pub doc: String,
+    /// What it is.
+    pub kind: CompletionKind,
+}
+
+/// What an offer is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CompletionKind {
+    /// A field of the schema.
+    Field,
+    /// One of a field's values.
+    Value,
+    /// A flag of `ray start`.
+    Flag,
+    /// A well-known label, annotation or resource.
+    Label,
+    /// Several lines.
+    Snippet,
+}
+
+/// What may be written at a byte offset of a text. Outside Ray resources that is nothing.
+pub fn complete(text: &str, offset: usize, settings: &Settings) -> Completions {
+    let Some(cursor) = Cursor::at(text, offset, settings) else { return Completions::default() };
+    let is_quoted = text[..cursor.word.start].ends_with(['"', '\'']);
+    let takes_keys =
+        cursor.schema(0).is_none_or(|schema| matches!(schema.form(), Form::Object(_) | Form::Map(_) | Form::List(_)));
+    let mut items = match cursor.on_key && takes_keys {
+        true => [snippets(text, &cursor), key_offers(&cursor)].concat(),
+        false => values(&cursor).iter().map(value).collect(),
+    };
+    if is_quoted || text[cursor.word.end..].starts_with(':') {
+        items.retain(|item| item.kind != CompletionKind::Snippet);
+        items.iter_mut().for_each(|item| item.insert = item.label.clone());
+    }
+    if text[cursor.document.range()].contains("\r\n") {
+        items.iter_mut().for_each(|item| item.insert = item.insert.replace('\n', "\r\n"));
+    }
+    Completions { span: cursor.word, items }
+}
+
+fn key_offers(cursor: &Cursor) -> Vec<Completion> {
+    let key = |kind, name: &str, detail: &str, doc: String| Completion {
+        label: name.into(),
+        insert: format!("{name}: "),
+        detail: detail.replace('`', ""),
+        doc,
+        kind,
+    };
+    let place = cursor.keys_up();
+    let mut items: Vec<_> = match cursor.schema(0) {
+        None if cursor.undecided => {
+            ["apiVersion", "kind"].map(|name| key(CompletionKind::Field, name, "a string", String::new())).into()
+        }
+        None => Vec::new(),
+        Some(_) if place.first() == Some(&"rayStartParams") => {
+            let fits = |flag: &&Flag| !flag.head_only || place.get(1) == Some(&"headGroupSpec");
+            let offer =
+                |flag: &Flag| key(CompletionKind::Flag, flag.name, &flag.takes.describe(), describe::flag(flag));
+            FLAGS.iter().filter(fits).map(offer).collect()
+        }
+        Some(schema) if matches!(schema.form(), Form::Map(_)) => {
+            keys::at(&place).map(|(name, doc)| key(CompletionKind::Label, name, "", doc.into())).collect()
+        }
+        Some(schema) => fields(cursor, schema),
+    };
+    items.retain(|item| !cursor.siblings.contains(&item.label.as_str()));
+    items
+}
+
+fn fields(cursor: &Cursor, schema: Schema) -> Vec<Completion> {
+    let mut properties: Vec<_> = schema.fields().collect();
+    properties.sort_by_key(|property| !property.is_required());
+    let below = format!("\n{:width$}", "", width = cursor.column + 2);
+    let offers = properties.into_iter().map(|property| Completion {
+        label: property.name.into(),
+        insert: match property.shape.form {
+            Form::List(_) if !cursor.in_flow => format!("{}:{below}- ", property.name),
+            Form::Object(_) | Form::Map(_) if !cursor.in_flow => format!("{}:{below}", property.name),
+            _ => format!("{}: ", property.name),
+        },
+        detail: property.shape.form.describe().replace('`', ""),
+        doc: describe::field(schema, property),
+        kind: CompletionKind::Field,
+    });
+    offers.collect()
+}
+
+fn values(cursor: &Cursor) -> Vec<Node> {
+    let words = |words: &[&str]| words.iter().map(|word| Node::from(*word)).collect();
+    match (&cursor.keys_up()[..], cursor.schema(0)) {
+        (["kind"], schema) if schema.is_some() || cursor.undecided => words(&Kind::ALL.map(Kind::name)),
+        (["apiVersion"], schema) if schema.is_some() || cursor.undecided => words(&[ApiVersion::V1.name()]),
+        (_, None) => Vec::new(),
+        ([flag, "rayStartParams", ..], _) => match Flag::named(flag).map(|flag| flag.takes) {
+            Some(Takes::Switch | Takes::Boolean) => words(&["true", "false"]),
+            Some(Takes::Choice(choices)) => words(choices),
+            _ => Vec::new(),
+        },
+        (["topologyKey", ..] | ["key", "matchExpressions", "nodeSelectorTerms" | "preference", ..], _) => {
+            keys::at(&["nodeSelector"]).map(|(name, _)| name.into()).collect()
+        }
+        (_, Some(schema)) if matches!(schema.form(), Form::Bool) => vec![true.into(), false.into()],
+        (_, Some(schema)) if !schema.choices().is_empty() => words(schema.choices()),
+        (keys, Some(_)) => {
+            words(cursor.schema(1).zip(keys.first()).map_or(&[], |(parent, key)| prose::choices(parent, key)))
+        }
+    }
+}
+
+fn value(value: &Node) -> Completion {
+    let insert = yaml::write_flow(value);
+    let label = value.str().map_or_else(|| insert.clone(), String::from);
+    Completion { label, insert, detail: String::new(), doc: String::new(), kind: CompletionKind::Value }
+}
+
+/// The snippets that can start at the cursor: as a new item of their list, or among a resource's labels.
+fn snippets(text: &str, cursor: &Cursor) -> Vec<Completion> {
+    let starts_item = matches!(cursor.path.last(), Some(Step::Index(_))) && cursor.siblings.is_empty();
+    // How far up the path the cluster's spec, the group or the resource lies.
+    let (snippets, up): (&[Snippet], _) = match cursor.keys_up()[..] {
+        _ if cursor.in_flow || cursor.schema(0).is_none() => return Vec::new(),
+        ["workerGroupSpecs", ..] if starts_item => (&[Snippet::WorkerGroup, Snippet::GpuGroup], 2),
+        ["topologySpreadConstraints", ..] if starts_item => (&[Snippet::Spread], 4),
+        ["labels", "metadata"] => (&[Snippet::Gang], 2),
+        _ => return Vec::new(),
+    };
+    let without_word =
+        [&text[cursor.document.start..cursor.word.start], &text[cursor.word.end..cursor.document.end]].concat();
+    let root = yaml::read(&without_word).into_iter().next().map(|document| document.root).unwrap_or_default();
+    let owner = root.nearest(&cursor.place(up)).0.field();
+    let offer = |snippet: &Snippet| {
+        let lines =
+            Some(snippet.value(owner)).filter(|value| value.field().has_content()).map(|value| yaml::write(&value))?;
+        Some(Completion {
+            label: snippet.title().into(),
+            insert: lines.trim_end().replace('\n', &format!("\n{:width$}", "", width = cursor.column)),
+            detail: "snippet".into(),
+            doc: snippet.summary().into(),
+            kind: CompletionKind::Snippet,
+        })
+    };
+    snippets.iter().filter_map(offer).collect()
+}

@@ -1,0 +1,14 @@
+//! Completion and hovers, for the web editor and the language server. They work in text that is half typed.
+
+mod complete;
+mod cursor;
+mod describe;
+mod hover;
+mod keys;
+mod outline;
+mod prose;
+mod snippet;
+
+pub use complete::{Completion, CompletionKind, Completions, complete};
+pub use hover::{Hover, hover, place_at};
+pub use snippet::Snippet;

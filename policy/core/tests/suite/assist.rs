@@ -1,0 +1,136 @@
+//! Completion and hovers. `¦` marks the cursor.
+
+use rayward_core::assist::{self, Snippet};
+use rayward_core::{Settings, analyze, report};
+
+const HEAD: &str = "apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+        - name: ray
+          image: rayproject/ray:2.52.0
+          resources:
+            limits: {cpu: 2, memory: 8Gi}
+";
+
+fn cursor(marked: &str) -> (String, usize) {
+    (marked.replace('¦', ""), marked.find('¦').unwrap())
+}
+
+fn offers(marked: &str) -> Vec<String> {
+    let (text, offset) = cursor(marked);
+    assist::complete(&text, offset, &Settings::default()).items.into_iter().map(|item| item.label).collect()
+}
+
+fn offers_after_head(lines: &str) -> Vec<String> {
+    offers(&format!("{HEAD}{lines}"))
+}
+
+fn accept(marked: &str, label: &str) -> String {
+    let (mut text, offset) = cursor(marked);
+    let completions = assist::complete(&text, offset, &Settings::default());
+    let item = completions.items.iter().find(|item| item.label == label).expect(label);
+    text.replace_range(completions.span.range(), &item.insert);
+    text
+}
+
+fn hover(marked: &str) -> Option<String> {
+    let ((text, offset), settings) = (cursor(marked), Settings::default());
+    assist::hover(&text, offset, &analyze(&text, &settings), &settings).map(|hover| hover.text)
+}
+
+fn has(offers: &[String], label: &str) -> bool {
+    offers.iter().any(|offer| offer == label)
+}
+
+#[test]
+fn offers_the_fields_that_a_map_still_lacks() {
+    let offers =
+        offers_after_head("  workerGroupSpecs:\n  - replicas: 1\n    min¦\n    maxReplicas: 2\n  - numOfHosts: 2\n");
+    assert_eq!(offers[..2], ["groupName", "template"]);
+    assert!(has(&offers, "minReplicas") && has(&offers, "numOfHosts"));
+    assert!(!has(&offers, "replicas") && !has(&offers, "maxReplicas"));
+}
+
+#[test]
+fn works_past_syntax_errors_in_brackets_and_in_lists_of_objects() {
+    assert!(has(&offers_after_head("          args: [\"open\n          ¦\n\t: }"), "volumeMounts"));
+    assert_eq!(
+        offers_after_head("          ports: [{name: a}, {containerPort: 1, protocol: ¦"),
+        ["TCP", "UDP", "SCTP"]
+    );
+    assert!(has(&offers("kind: List\nitems:\n- spec:\n    entry¦\n  kind: RayJob\n"), "entrypoint"));
+}
+
+#[test]
+fn offers_values_flags_and_labels() {
+    assert_eq!(offers_after_head("  autoscalerOptions:\n    version: ¦"), ["v1", "v2"]);
+    assert_eq!(offers_after_head("  suspend: t¦\r\n"), ["true", "false"]);
+    assert!(has(&offers_after_head("    rayStartParams:\n      ¦"), "port"));
+    let on_worker = offers_after_head("  workerGroupSpecs:\n    - rayStartParams:\n        num-¦");
+    assert!(has(&on_worker, "num-cpus") && !has(&on_worker, "port"));
+    assert!(accept(&format!("{HEAD}    rayStartParams:\n      block: t¦"), "true").ends_with("block: \"true\""));
+    assert!(has(&offers("kind: RayJob\nmetadata:\n  labels:\n    yuni¦"), "yunikorn.apache.org/queue"));
+    assert!(has(&offers("apiVersion: ray.io/v1\nkind: ¦"), "RayService"));
+}
+
+#[test]
+fn offers_nothing_in_comments_strings_and_other_kinds() {
+    for marked in [
+        format!("{HEAD}  # su¦"),
+        format!("{HEAD}          args:\n          - |\n            ¦"),
+        format!("{HEAD}---\nkind: Pod\nspec:\n  ¦"),
+        "jobs:\n  build: {}\n¦".into(),
+    ] {
+        assert_eq!(offers(&marked), [""; 0], "{marked}");
+    }
+}
+
+#[test]
+fn completed_snippets_leave_a_manifest_without_errors() {
+    let text = accept(&format!("{HEAD}  workerGroupSpecs:\n    - wor¦\n"), "Worker group");
+    let text = accept(&format!("{text}          topologySpreadConstraints:\n          - ¦\n"), "Spread constraint");
+    let text = accept(&format!("{text}    - ¦\n"), "GPU group");
+    let text = accept(&text.replace("  name: demo\n", "  name: demo\n  labels:\n    g¦\n"), "Gang");
+    assert!(text.contains("ray.io/group: workers") && text.contains("app-id: demo"), "{text}");
+    let analysis = analyze(&text, &Settings::default());
+    assert_eq!(analysis.findings().map(|finding| &finding.message).collect::<Vec<_>>(), [""; 0], "{text}");
+}
+
+#[test]
+fn snippets_as_fixes_take_free_names() {
+    let add = |text: String, snippet: Snippet| {
+        let analysis = analyze(&text, &Settings::default());
+        let fix = snippet.fix(analysis.workloads().next().unwrap(), 1).unwrap();
+        report::patched(&text, &analysis.items[0], &fix).unwrap()
+    };
+    let text = [Snippet::WorkerGroup].into_iter().chain(Snippet::ALL).fold(HEAD.to_owned(), add);
+    assert!(text.contains("groupName: workers-2") && text.contains("maxSkew: 1"), "{text}");
+    assert_eq!(analyze(&text, &Settings::default()).findings().count(), 0, "{text}");
+}
+
+#[test]
+fn hovers_explain_fields_flags_and_findings() {
+    let field = hover(&format!("{HEAD}  workerGroupSpecs:\n  - numOf¦Hosts: [")).unwrap();
+    assert!(field.contains("takes a whole number") && field.contains("The default is `1`"), "{field}");
+    assert!(hover(&format!("{HEAD}    rayStartParams: {{num-c¦pus: '1'}}")).unwrap().contains("ray start --num-cpus"));
+    assert!(
+        hover(&format!("{HEAD}        terminationGracePeriodSeconds: 0¦60")).unwrap().starts_with("`octal-number`: ")
+    );
+    assert_eq!(hover(&HEAD.replace("demo", "de¦mo")), None);
+}
+
+#[test]
+fn finds_the_place_at_an_offset() {
+    let (text, offset) = cursor(&format!("{HEAD}---\n{}", HEAD.replace("8Gi", "8¦Gi")));
+    let (item, place) = assist::place_at(&analyze(&text, &Settings::default()), offset).unwrap();
+    assert_eq!(
+        (item, &*place.to_string()),
+        (1, "spec.headGroupSpec.template.spec.containers[0].resources.limits.memory")
+    );
+}
