@@ -191,6 +191,11 @@ impl<'a> Group<'a> {
         if self.is_head() { HEAD_GROUP } else { self.group_name().text() }
     }
 
+    /// The group in a sentence: "the head", or "group" and its name.
+    pub fn title(self) -> String {
+        if self.is_head() { "the head".into() } else { format!("group {}", crate::finding::quote(self.name())) }
+    }
+
     /// The container that KubeRay starts Ray in: the first, whatever its name.
     pub fn ray_container(self) -> Container<'a> {
         self.template().ray_container()
@@ -212,6 +217,13 @@ impl<'a> Group<'a> {
     /// The Pods in one replica.
     pub fn hosts(self) -> i64 {
         if self.is_head() { 1 } else { self.num_of_hosts().int().unwrap_or(0) }
+    }
+}
+
+impl<'a> Autoscaler<'a> {
+    /// The options that are fields of the autoscaler's container.
+    pub fn container(self) -> Container<'a> {
+        super::View::over(*self)
     }
 }
 

@@ -65,6 +65,23 @@ views! {
     ResizePolicy { resource: "resourceName", restart_policy: "restartPolicy" }
 }
 
+impl<'a> Container<'a> {
+    /// The items of `command`, then those of `args`.
+    pub fn words(self) -> impl Iterator<Item = Field<'a>> {
+        self.command().items().chain(self.args().items())
+    }
+
+    /// The entry of `env` that sets a variable.
+    pub fn variable(self, name: &str) -> Option<EnvVar<'a>> {
+        self.env().last_named(name)
+    }
+
+    /// Whether the manifest sets a variable, or might through a ConfigMap or Secret.
+    pub fn may_have(self, name: &str) -> bool {
+        self.variable(name).is_some() || self.env_from().has_content() || self.env().is_poisoned()
+    }
+}
+
 impl<'a> Resources<'a> {
     /// The request for a resource, for which its limit stands in.
     pub fn request(self, name: &'a str) -> Field<'a> {

@@ -79,6 +79,9 @@ views! {
     /// An option of the resolver.
     DnsOption { name: "name" }
 
+    /// An item of YuniKorn's `task-groups` annotation.
+    TaskGroup { name: "name", min_member: "minMember", min_resource: "minResource" }
+
     /// A toleration.
     Toleration { key: "key", operator: "operator", value: "value", effect: "effect", seconds: "tolerationSeconds" }
 

@@ -37,4 +37,7 @@ keys! {
     VOLCANO_TOPOLOGY_MODE = "volcano.sh/network-topology-mode",
     VOLCANO_HIGHEST_TIER = "volcano.sh/network-topology-highest-tier-allowed",
     KAI_QUEUE = "kai.scheduler/queue",
+    KUEUE_QUEUE = "kueue.x-k8s.io/queue-name",
+    KUEUE_ELASTIC = "kueue.x-k8s.io/elastic-job",
+    SCHEDULER_NAME = "ray.io/scheduler-name",
 }

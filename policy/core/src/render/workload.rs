@@ -127,6 +127,11 @@ impl Workload {
         Object::of(&self.decoded).metadata()
     }
 
+    /// The metadata that the cluster is or inherits, as the user wrote it: for a RayCronJob, its template's.
+    pub fn own_metadata(&self) -> Metadata<'_> {
+        self.cron_job().map_or(self.metadata(), |cron_job| cron_job.spec().template().metadata())
+    }
+
     /// The RayCluster, be it the resource or its child. A child's fields are placed at the parent's lines.
     pub fn cluster(&self) -> Option<Cluster<'_>> {
         self.cluster.as_ref().map(Cluster::of)

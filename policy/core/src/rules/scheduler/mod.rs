@@ -1,3 +1,9 @@
 //! Batch schedulers, Kueue and kube-scheduler.
 
-super::register!();
+mod gang;
+mod kueue;
+mod queue;
+mod selectors;
+mod yunikorn;
+
+super::register!(gang, kueue, queue, selectors, yunikorn);

@@ -1,0 +1,38 @@
+//! Clusters that outlive their job.
+
+use crate::finding::{Fix, Patch, Report, Severity, rules};
+use crate::kube::Kind;
+use crate::render::{Workload, keys};
+
+rules! {
+    /// Nothing removes a job's cluster when the job has ended.
+    ///
+    /// Its Pods keep running, and costing, until someone deletes the RayJob. That helps with debugging one job, but a
+    /// RayCronJob leaves another cluster at every run.
+    CLUSTER_LEFT_RUNNING = "cluster-left-running", Operator, Warning {
+        mirrors: "KubeRay RayJobReconciler.Reconcile",
+        settings: "featureGates: {RayCronJob: true}",
+        scope: CronJob,
+        bad: "spec: {jobTemplate: {spec: {shutdownAfterJobFinishes: false}}}",
+        good: "spec: {jobTemplate: {spec: {shutdownAfterJobFinishes: true}}}",
+    }
+}
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    let Some(spec) = workload.job().map(|job| job.spec()).filter(|_| workload.cluster().is_some()) else { return };
+    let is_refused = spec.suspend().is_true()
+        || spec.ttl().int() > Some(0)
+        || workload.own_metadata().labels().get(keys::KUEUE_QUEUE).is_set();
+    if spec.shutdown().is_true() || !spec.deletion().is_absent() || is_refused {
+        return;
+    }
+    let (severity, message) = match workload.kind {
+        Kind::CronJob => (Severity::Warning, "every run leaves its cluster running"),
+        _ => (Severity::Info, "the cluster keeps running after the job has ended"),
+    };
+    report
+        .add(&CLUSTER_LEFT_RUNNING, spec.shutdown(), message)
+        .at_most(severity)
+        .help("set `shutdownAfterJobFinishes: true`; `ttlSecondsAfterFinished` keeps it for a while")
+        .fix(Fix::guess("Shut the cluster down", [Patch::Set(spec.shutdown().place(), true.into())]));
+}

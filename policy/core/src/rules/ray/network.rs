@@ -1,0 +1,169 @@
+//! Whether the parts of a cluster can reach each other.
+
+use super::start;
+use crate::finding::{Fix, Patch, Report, Severity, quote, rules};
+use crate::kube::Kind;
+use crate::model::Container;
+use crate::render::{PodGroup, Workload};
+
+rules! {
+    /// The dashboard is off, or listens only inside the head Pod, although something needs it.
+    ///
+    /// KubeRay submits jobs, deploys Serve applications and reads their status through the dashboard. Before Ray
+    /// 2.53 the head's probes ask it too.
+    DASHBOARD_UNREACHABLE = "dashboard-unreachable", Ray, Warning {
+        mirrors: "KubeRay utils.FetchHeadServiceURL",
+        scope: Job,
+        bad: "spec: {rayClusterSpec: {headGroupSpec: {rayStartParams: {dashboard-host: 127.0.0.1}}}}",
+        good: "spec: {rayClusterSpec: {headGroupSpec: {rayStartParams: {dashboard-host: 0.0.0.0}}}}",
+    }
+
+    /// A worker uses the node's resolver, which does not know the head Service.
+    ///
+    /// `hostNetwork` switches cluster DNS off unless `dnsPolicy` is `ClusterFirstWithHostNet`. The worker then waits
+    /// for the head for ever.
+    WORKER_WITHOUT_CLUSTER_DNS = "worker-without-cluster-dns", Ray, Warning {
+        mirrors: "KubeRay common.DefaultWorkerPodTemplate",
+        scope: Pod,
+        bad: "hostNetwork: true",
+        good: "hostNetwork: true\ndnsPolicy: ClusterFirstWithHostNet",
+    }
+
+    /// A node is told to join, or to be reached at, an address that only exists inside its own Pod.
+    ///
+    /// KubeRay gives workers the head's address, and Ray finds a Pod's own.
+    LOOPBACK_NODE_ADDRESS = "loopback-node-address", Ray, Warning {
+        mirrors: "KubeRay common.setMissingRayStartParams",
+        scope: Worker,
+        bad: "rayStartParams: {address: 'localhost:6379'}",
+        good: "rayStartParams: {}",
+    }
+
+    /// TLS or token authentication is set up by hand on the head, but not on a container that connects to it.
+    ///
+    /// Workers, the autoscaler and a job's submitter inherit no variables from the head, and it turns them away.
+    /// With `tlsOptions` and `authOptions`, KubeRay sets up all of them.
+    MISSING_CONNECTION_SETTINGS = "missing-connection-settings", Ray, Warning {
+        mirrors: "KubeRay common.BuildAutoscalerContainer",
+        scope: Head,
+        bad: r#"
+template:
+  spec:
+    containers:
+      - env:
+          - name: RAY_USE_TLS
+            value: "1"
+"#,
+        good: "template: {}",
+    }
+}
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    let Some(head) = workload.head() else { return };
+    if start::runs_generated_line(head) {
+        dashboard(workload, head, report);
+    }
+    for group in workload.workers() {
+        cluster_dns(group, report);
+        if start::runs_generated_line(group) {
+            address(group, report);
+        }
+    }
+    connection_settings(workload, head, report);
+}
+
+/// Whether a host name means this Pod alone.
+pub(super) fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+fn dashboard(workload: &Workload, head: &PodGroup, report: &mut Report) {
+    let outcome = match workload.kind {
+        Kind::Cluster => None,
+        Kind::Job | Kind::CronJob => Some("KubeRay cannot run or follow the job"),
+        Kind::Service => Some("KubeRay cannot deploy the applications"),
+    };
+    if ["false", "0"].contains(&head.param("include-dashboard").text().to_lowercase().as_str()) {
+        let port = start::number(head, "dashboard-port", Some(8265)).unwrap_or_default();
+        let is_probed = super::ports::asks(head.ray_container().liveness_probe(), port);
+        if let Some(outcome) = outcome.or(is_probed.then_some("the head's probes fail and it is restarted")) {
+            let field = head.param("include-dashboard");
+            report
+                .add(&DASHBOARD_UNREACHABLE, field, format!("the dashboard is switched off, so {outcome}"))
+                .help("remove `include-dashboard`")
+                .fix(Fix::guess("Remove `include-dashboard`", [Patch::Remove(field.place())]));
+        }
+    } else if let field = head.param("dashboard-host")
+        && is_loopback(field.text())
+        && head.group().template().spec().containers().iter().filter(|container| container.is_written()).count() == 1
+    {
+        let message = outcome.unwrap_or("it is reached only by port forwarding");
+        report
+            .add(&DASHBOARD_UNREACHABLE, field, format!("the dashboard listens only inside the head Pod, so {message}"))
+            .at_most(if outcome.is_some() { Severity::Warning } else { Severity::Info })
+            .help("write `0.0.0.0`, which is KubeRay's default")
+            .fix(Fix::guess("Listen on `0.0.0.0`", [Patch::Set(field.place(), "0.0.0.0".into())]));
+    }
+}
+
+fn cluster_dns(group: &PodGroup, report: &mut Report) {
+    let pod = group.group().template().spec();
+    let on_host = pod.host_network().is_true();
+    let (cause, policy) = match pod.dns_policy().text() {
+        _ if group.param("address").is_written() => return,
+        "Default" => (pod.dns_policy(), if on_host { "ClusterFirstWithHostNet" } else { "ClusterFirst" }),
+        "" | "ClusterFirst" if on_host => (pod.host_network(), "ClusterFirstWithHostNet"),
+        _ => return,
+    };
+    let message = "these workers use the node's resolver, so they cannot look up the head Service and never start";
+    report
+        .add(&WORKER_WITHOUT_CLUSTER_DNS, cause, message)
+        .related(pod.dns_policy(), "the DNS policy")
+        .help(format!("set `dnsPolicy: {policy}`"))
+        .fix(Fix::guess(format!("Set `dnsPolicy: {policy}`"), [Patch::Set(pod.dns_policy().place(), policy.into())]));
+}
+
+fn address(group: &PodGroup, report: &mut Report) {
+    let field = group.param("address");
+    let host = field.text().rsplit_once(':').map_or(field.text(), |(host, _)| host);
+    if (is_loopback(host) || host == "auto") && !group.pod().spec().host_network().is_true() {
+        report
+            .add(
+                &LOOPBACK_NODE_ADDRESS,
+                field,
+                format!("at {} a worker looks for the head in its own Pod", quote(host)),
+            )
+            .help("remove `address`: KubeRay fills in the head Service")
+            .fix(Fix::safe("Remove `address`", [Patch::Remove(field.place())]));
+    }
+}
+
+fn connection_settings(workload: &Workload, head: &PodGroup, report: &mut Report) {
+    let Some(spec) = workload.cluster().map(|cluster| cluster.spec()) else { return };
+    let features = [("TLS", "RAY_USE_TLS", &["1", "true"][..]), ("token authentication", "RAY_AUTH_MODE", &["token"])];
+    for (feature, name, on) in features {
+        let Some(variable) = head.group().ray_container().variable(name) else { continue };
+        let is_managed = if name == "RAY_USE_TLS" { !spec.tls().is_absent() } else { !spec.auth().is_absent() };
+        if is_managed || !on.contains(&variable.value().text().to_lowercase().as_str()) {
+            continue;
+        }
+        let lacks = |container: Container<'_>| !container.may_have(name) && container.words().next().is_none();
+        let workers = spec.workers().iter().filter(|group| lacks(group.ray_container()));
+        let mut clients: Vec<_> = workers.map(|group| (group.title(), group.ray_container().env().place())).collect();
+        if spec.autoscales() && lacks(spec.autoscaler().container()) {
+            clients.push(("the autoscaler".into(), spec.autoscaler().env().place()));
+        }
+        if let Some(submitter) = super::submitter::generated(workload).filter(|_| name == "RAY_AUTH_MODE")
+            && lacks(submitter)
+        {
+            clients.push(("the job's submitter".into(), submitter.place()));
+        }
+        for (client, place) in clients {
+            let message = format!("the head demands {feature}, but {client} has no `{name}`, so it cannot connect");
+            report
+                .add(&MISSING_CONNECTION_SETTINGS, place, message)
+                .related(variable, "the head switches it on here")
+                .help("repeat the head's variables there, with the mounts that they refer to");
+        }
+    }
+}

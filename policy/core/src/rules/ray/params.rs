@@ -1,0 +1,271 @@
+//! The names and values of `rayStartParams`.
+
+use serde_json::{Map, Value as Json};
+
+use super::start::{self, Passed};
+use crate::finding::{Fix, Patch, Report, Severity, quote, rules, suggest};
+use crate::kube::Quantity;
+use crate::ray::flags::{FLAGS, Flag, Takes};
+use crate::ray::shell::{self, Syntax};
+use crate::render::{PodGroup, Workload};
+use crate::tree::Field;
+
+rules! {
+    /// A key of `rayStartParams` is no flag of `ray start`.
+    ///
+    /// KubeRay passes every key on, and `ray start` exits at the first that it does not know. This is only a
+    /// warning because the flag may be newer than rayward.
+    UNKNOWN_START_PARAM = "unknown-start-param", Ray, Warning {
+        mirrors: "Ray scripts.start",
+        scope: Worker,
+        bad: r#"rayStartParams: {num_cpus: "4"}"#,
+        good: r#"rayStartParams: {num-cpus: "4"}"#,
+    }
+
+    /// A value of `rayStartParams` is not of the type that its flag takes.
+    ///
+    /// `ray start` exits, so the container never comes up. Counts and sizes are whole numbers: `0.5`, `500m` and
+    /// `8Gi` are Kubernetes' notation, which Ray does not read.
+    INVALID_START_PARAM = "invalid-start-param", Ray, Error {
+        mirrors: "Ray scripts.start",
+        scope: Worker,
+        bad: "rayStartParams: {object-store-memory: 2Gi}",
+        good: r#"rayStartParams: {object-store-memory: "2147483648"}"#,
+    }
+
+    /// A worker group has a parameter that only the head may have.
+    ///
+    /// `ray start` exits on a worker, whatever the value.
+    HEAD_ONLY_START_PARAM = "head-only-start-param", Ray, Error {
+        mirrors: "Ray scripts.start",
+        scope: Worker,
+        bad: r#"rayStartParams: {port: "6379"}"#,
+        good: "rayStartParams: {}",
+    }
+
+    /// A value of `rayStartParams` lacks the quotes that the shell needs.
+    ///
+    /// KubeRay pastes each value into a bash command as it stands. Bash splits it at spaces and removes its double
+    /// quotes, so JSON needs a pair of single quotes inside the YAML string. The group's `resources` need none.
+    UNQUOTED_START_PARAM = "unquoted-start-param", Ray, Error {
+        mirrors: "KubeRay common.convertParamMap",
+        scope: Worker,
+        bad: r#"
+rayStartParams:
+  resources: '{"licence": 2}'
+"#,
+        good: r#"
+rayStartParams:
+  resources: "'{\"licence\": 2}'"
+"#,
+    }
+
+    /// A custom resource has a reserved name, or an amount that is not a whole number.
+    ///
+    /// `ray start` exits. `CPU`, `GPU`, `memory` and `object_store_memory` have flags of their own. Tasks may ask for
+    /// a fraction of a resource, but a node cannot offer one.
+    INVALID_CUSTOM_RESOURCE = "invalid-custom-resource", Ray, Error {
+        mirrors: "Ray RayParams._check_usage",
+        scope: Worker,
+        bad: r#"resources: {licence: "0.5"}"#,
+        good: r#"resources: {licence: "1"}"#,
+    }
+
+    /// A value of `rayStartParams` uses a variable that the container's `env` does not set.
+    ///
+    /// Unless the image sets it, bash passes an empty value. `$MY_POD_IP`, from old samples, is the usual case.
+    UNSET_START_VARIABLE = "unset-start-variable", Ray, Warning {
+        mirrors: "KubeRay common.convertParamMap",
+        scope: Worker,
+        bad: "rayStartParams: {node-ip-address: $MY_POD_IP}",
+        good: "rayStartParams: {}",
+    }
+}
+
+/// Flags that Ray once had, each with a minor release of Ray 2 that is known to lack it.
+const REMOVED: [(&str, u64); 6] = [
+    ("dashboard-grpc-port", 49),
+    ("gcs-server-port", 49),
+    ("plasma-store-socket-name", 49),
+    ("raylet-socket-name", 49),
+    ("redis-max-memory", 46),
+    ("storage", 49),
+];
+
+/// Ray's own resources, each with the flag that sets it.
+const RESERVED: [(&str, &str); 4] =
+    [("CPU", "num-cpus"), ("GPU", "num-gpus"), ("memory", "memory"), ("object_store_memory", "object-store-memory")];
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    for group in start::started(workload) {
+        report.doubting(start::doubt(group), |report| {
+            // KubeRay checks the labels that it passes.
+            for (name, field) in group.params.field().entries().filter(|(name, _)| *name != "labels") {
+                match Flag::named(name) {
+                    Some(flag) => known(group, flag, report),
+                    None => unknown(workload, group, name, field, report),
+                }
+            }
+        });
+    }
+}
+
+/// Whether this file reports the parameter, so that other rules need not.
+pub(super) fn is_faulty(group: &PodGroup, name: &str) -> bool {
+    let mut report = Report::default();
+    if let Some(flag) = Flag::named(name).filter(|_| start::runs_generated_line(group)) {
+        known(group, flag, &mut report);
+    }
+    !report.is_empty()
+}
+
+fn unknown(workload: &Workload, group: &PodGroup, name: &str, field: Field<'_>, report: &mut Report) {
+    let removed = REMOVED.iter().find(|(old, _)| *old == name);
+    if field.text().eq_ignore_ascii_case("false") || removed.is_some_and(|(_, gone)| start::is_before(workload, *gone))
+    {
+        return;
+    }
+    let has = if removed.is_some() { "no longer has the" } else { "has no" };
+    let message = format!("`ray start` {has} flag {}, so it exits", quote(&format!("--{name}")));
+    let finding = report.add(&UNKNOWN_START_PARAM, field, message).on_key();
+    match suggest(name, FLAGS.iter().map(|flag| flag.name)).filter(|_| removed.is_none()) {
+        Some(near) => {
+            let is_free = group.group().params().get(near).is_absent() && !group.group().resources().has_content();
+            let make = if name.trim_start_matches('-').replace('_', "-") == near { Fix::safe } else { Fix::guess };
+            let rename = [Patch::Rename(field.place(), near.into())];
+            let fix = is_free.then(|| make(format!("Rename to `{near}`"), rename));
+            finding.help(format!("did you mean `{near}`?")).fix(fix)
+        }
+        None => finding.help("remove it, unless your Ray is newer than 2.61 and has it"),
+    };
+}
+
+fn known(group: &PodGroup, flag: &Flag, report: &mut Report) {
+    let (name, field, passed) = (flag.name, group.param(flag.name), start::passed(group, flag.name));
+    let is_empty = matches!(&passed, Passed::Value(json) if flag.takes == Takes::Json && json.trim() == "{}");
+    if flag.head_only && !group.group().is_head() && passed != Passed::Nothing && !is_empty {
+        let outcome = if name == "head" { "starts a cluster of its own" } else { "exits" };
+        report
+            .add(&HEAD_ONLY_START_PARAM, field, format!("`{name}` is for the head only, so on a worker Ray {outcome}"))
+            .on_key()
+            .at_most(if passed == Passed::Unknown || name == "head" { Severity::Warning } else { Severity::Error })
+            .help("remove it; workers learn the head's address and settings from KubeRay")
+            .fix(Fix::safe(format!("Remove `{name}`"), [Patch::Remove(field.place())]));
+        return;
+    }
+    match passed {
+        Passed::Nothing => {}
+        Passed::Bare if flag.takes == Takes::Switch => {}
+        Passed::Bare => {
+            let message = format!("KubeRay passes `--{name}` without a value, so `ray start` misreads what follows");
+            let finding = report.add(&INVALID_START_PARAM, field, message).at_most(Severity::Warning);
+            finding.help(match flag.takes {
+                Takes::Boolean => "write `\"1\"`".to_owned(),
+                takes => format!("write {}", takes.describe()),
+            });
+        }
+        Passed::Unknown => unset_variables(group, name, field, report),
+        Passed::Split => {
+            unquoted(flag, field, "splits it or stops at it, so Ray does not start", Severity::Error, report)
+        }
+        Passed::Cut => {
+            unquoted(flag, field, "ends the value at its first special character", Severity::Warning, report)
+        }
+        Passed::Value(value) if flag.takes == Takes::Json => json(flag, field, &value, report),
+        Passed::Value(value) => typed(flag, field, &value, report),
+    }
+}
+
+fn unset_variables(group: &PodGroup, name: &str, field: Field<'_>, report: &mut Report) {
+    let container = group.ray_container();
+    let has_command = group.group().ray_container().words().next().is_some();
+    let unset = shell::scan(field.text()).into_iter().find_map(|token| match token.kind {
+        Syntax::Variable(variable) if !start::is_ambient(variable) && !container.may_have(variable) => Some(variable),
+        _ => None,
+    });
+    if let Some(variable) = unset.filter(|_| !has_command && !name.starts_with("redis-")) {
+        let message = format!("`{name}` uses {}, which `env` does not set, so it is empty", quote(variable));
+        report.add(&UNSET_START_VARIABLE, field, message).help(match name {
+            "node-ip-address" => "remove `node-ip-address`: Ray finds the Pod's address by itself",
+            _ => "add the variable to the Ray container's `env`, or write the value itself",
+        });
+    }
+}
+
+fn unquoted(flag: &Flag, field: Field<'_>, outcome: &str, severity: Severity, report: &mut Report) {
+    let message = format!("`{}` is pasted into a command without quotes, and bash {outcome}", flag.name);
+    let finding = report.add(&UNQUOTED_START_PARAM, field, message).at_most(severity);
+    if !field.is_written() {
+        finding.help("take the `'` out of the resource's name");
+        return;
+    }
+    let is_meant = match flag.takes {
+        Takes::Json => serde_json::from_str::<Map<_, _>>(field.text()).is_ok(),
+        takes => takes == Takes::Text,
+    };
+    let quoted = format!("'{}'", field.text().trim_end_matches('\n'));
+    let fix = Fix::safe("Quote the value for the shell", [Patch::Set(field.place(), quoted.into())]);
+    finding
+        .help("put a pair of single quotes inside the YAML string, around the whole value")
+        .fix((is_meant && !field.text().contains('\'')).then_some(fix));
+}
+
+fn json(flag: &Flag, field: Field<'_>, value: &str, report: &mut Report) {
+    match serde_json::from_str::<Map<_, _>>(value) {
+        Ok(amounts) if flag.name == "resources" => custom_resources(field, &amounts, report),
+        Ok(_) => {}
+        Err(_) if field.text().contains('"') && !value.contains('"') => {
+            unquoted(flag, field, "removes the quotes of the JSON, so Ray does not start", Severity::Error, report);
+        }
+        Err(_) => {
+            // Python also reads `NaN`, `Infinity` and a `null` in place of the object.
+            let may_pass = ["NaN", "Infinity", "null"].iter().any(|word| value.contains(word));
+            report
+                .add(&INVALID_START_PARAM, field, format!("`{}` is not a JSON object, so `ray start` exits", flag.name))
+                .at_most(if may_pass || flag.name != "resources" { Severity::Warning } else { Severity::Error })
+                .help(r#"write it as `"'{\"name\": 1}'"`"#);
+        }
+    }
+}
+
+fn custom_resources(field: Field<'_>, amounts: &Map<String, Json>, report: &mut Report) {
+    for (name, amount) in amounts {
+        let is_count = amount.as_f64().map_or(amount.is_boolean(), |number| number >= 0.0 && number.fract() == 0.0);
+        if let Some((_, flag)) = RESERVED.iter().find(|(reserved, _)| reserved == name) {
+            let message = format!("`{name}` cannot be a custom resource, so `ray start` exits");
+            report.add(&INVALID_CUSTOM_RESOURCE, field, message).help(format!("set `{flag}` in `rayStartParams`"));
+        } else if !is_count {
+            let message = format!("the amount of {} is not a whole number, so `ray start` exits", quote(name));
+            report.add(&INVALID_CUSTOM_RESOURCE, field, message).help("offer a whole number; tasks may take fractions");
+        }
+    }
+}
+
+fn typed(flag: &Flag, field: Field<'_>, value: &str, report: &mut Report) {
+    const BOOLEANS: [&str; 13] = ["", "0", "1", "f", "false", "n", "no", "off", "on", "t", "true", "y", "yes"];
+    let word = value.trim().to_lowercase();
+    let is_amount = flag.name.starts_with("num-") || flag.name.ends_with("memory");
+    let (is_valid, wanted) = match flag.takes {
+        Takes::Text if flag.name == "temp-dir" => (value.starts_with('/'), "an absolute path".to_owned()),
+        Takes::Integer if is_amount && start::integer(value).is_some_and(|number| number < 0) => {
+            (false, "a number of at least 0".to_owned())
+        }
+        Takes::Switch => (false, flag.takes.describe()),
+        Takes::Boolean => (BOOLEANS.contains(&word.as_str()), flag.takes.describe()),
+        Takes::Integer => (start::integer(value).is_some() || !value.is_ascii(), flag.takes.describe()),
+        Takes::Float => (word.replace('_', "").parse::<f64>().is_ok() || !value.is_ascii(), flag.takes.describe()),
+        Takes::Choice(words) => (words.contains(&word.as_str()), flag.takes.describe()),
+        Takes::Json | Takes::List | Takes::Text => return,
+    };
+    if is_valid {
+        return;
+    }
+    let shown = if value.is_empty() { "empty".to_owned() } else { quote(value) };
+    let finding = report.add(&INVALID_START_PARAM, field, format!("`{}` is {shown}, so `ray start` exits", flag.name));
+    finding.help(format!("write {wanted}"));
+    let amount = Quantity::parse(value).filter(|amount| is_amount && !amount.is_negative() && field.is_written());
+    if let Some(amount) = amount {
+        let (number, make) = (amount.ceil().to_string(), if amount.is_whole() { Fix::safe } else { Fix::guess });
+        finding.fix(make(format!("Write `\"{number}\"`"), [Patch::Set(field.place(), number.into())]));
+    }
+}

@@ -1,0 +1,121 @@
+//! What `ray start` receives, and what a node then offers. The rules of this folder read a group through it.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Container, RayVersion};
+use crate::ray::flags::Flag;
+use crate::ray::image::Image;
+use crate::ray::shell::{self, Syntax};
+use crate::render::{PodGroup, Workload};
+
+/// The variable in which KubeRay offers the line that it generated.
+pub(super) const GENERATED_LINE: &str = "KUBERAY_GEN_RAY_START_CMD";
+
+/// What becomes of one parameter between KubeRay and `ray start`.
+#[derive(Debug, PartialEq)]
+pub(super) enum Passed {
+    /// It is absent, or KubeRay leaves it out.
+    Nothing,
+    /// The flag alone.
+    Bare,
+    /// The flag with this value.
+    Value(String),
+    /// A value that is known only at run time, or poisoned.
+    Unknown,
+    /// The shell makes several words of it, or finds a syntax error.
+    Split,
+    /// The shell ends the command, or redirects it, in the middle of the value.
+    Cut,
+}
+
+/// The groups whose containers run the generated line, directly or through its variable.
+pub(super) fn started(workload: &Workload) -> impl Iterator<Item = &PodGroup> {
+    workload.groups.iter().filter(|group| runs_generated_line(group))
+}
+
+pub(super) fn runs_generated_line(group: &PodGroup) -> bool {
+    group.runs_ray_start || group.group().ray_container().words().any(|word| word.text().contains(GENERATED_LINE))
+}
+
+/// Why a fault in the generated line may never bite.
+pub(super) fn doubt(group: &PodGroup) -> Option<&'static str> {
+    let has_command = group.group().ray_container().words().next().is_some() || !group.runs_ray_start;
+    group.creation.doubt().or(has_command.then_some("if the container's own command leads to that line"))
+}
+
+pub(super) fn passed(group: &PodGroup, name: &str) -> Passed {
+    let field = group.param(name);
+    let Some(value) = field.str() else { return if field.is_absent() { Passed::Nothing } else { Passed::Unknown } };
+    let keeps_value = || Flag::named(name).is_some() && group.ray_start.contains(&format!(" --{name}="));
+    match value.to_lowercase().as_str() {
+        "true" if !keeps_value() => return Passed::Bare,
+        "false" if !keeps_value() => return Passed::Nothing,
+        _ => {}
+    }
+    let is_last = group.params.entries().last().is_some_and(|(last, _)| last == name);
+    let word = format!("={}", if is_last { value.trim_end_matches('\n') } else { value });
+    let tokens = shell::scan(&word);
+    let has = |test: fn(Syntax<'_>) -> bool| tokens.iter().any(|token| test(token.kind));
+    match shlex::split(&word).as_deref() {
+        _ if has(|kind| kind.is_dynamic()) || word.contains("$'") || word.ends_with('\\') => Passed::Unknown,
+        _ if has(|kind| matches!(kind, Syntax::Separator(_) | Syntax::Redirect | Syntax::Comment)) => Passed::Cut,
+        Some([only]) if tokens.is_empty() => Passed::Value(only[1..].to_owned()),
+        Some([_, next, ..]) if next.starts_with('-') => Passed::Unknown,
+        _ => Passed::Split,
+    }
+}
+
+/// A whole number as leniently as Python reads one.
+pub(super) fn integer(text: &str) -> Option<i128> {
+    text.trim().replace('_', "").parse().ok()
+}
+
+/// The value of a flag that takes a whole number, or `default` if it is not passed. `None` if it is not known.
+pub(super) fn number(group: &PodGroup, name: &str, default: Option<i64>) -> Option<i64> {
+    match passed(group, name) {
+        Passed::Nothing => default,
+        Passed::Value(text) => integer(&text)?.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// The custom resources that the node declares, if they are known.
+pub(super) fn custom_resources(group: &PodGroup) -> Option<BTreeMap<String, f64>> {
+    match passed(group, "resources") {
+        Passed::Nothing => Some(BTreeMap::new()),
+        Passed::Value(json) => serde_json::from_str(&json).ok(),
+        _ => None,
+    }
+}
+
+/// Whether Ray may find a GPU in this container that nothing declares.
+pub(super) fn may_hold_gpu(container: Container<'_>) -> bool {
+    let resources = container.resources();
+    let is_device = |name: &str| name.contains('/') && !name.starts_with("hugepages-");
+    resources.limits().entries().any(|(name, amount)| is_device(name) && amount.quantity().is_none_or(|n| !n.is_zero()))
+        || resources.limits().is_poisoned()
+        || !resources.claims().is_absent()
+        || container.security_context().privileged().is_true()
+        || container.variable("NVIDIA_VISIBLE_DEVICES").is_some()
+}
+
+/// The release of Ray that a container's image tag names.
+pub(super) fn image_version(container: Container<'_>) -> Option<RayVersion> {
+    RayVersion::parse(Image::new(container.image().str()?).release()?)
+}
+
+/// The release of Ray that the cluster runs, by the head's image or else by `rayVersion`.
+pub(super) fn ray_version(workload: &Workload) -> Option<RayVersion> {
+    let spec = workload.cluster()?.spec();
+    image_version(spec.head().ray_container()).or(spec.version())
+}
+
+/// Whether the cluster is known to run a Ray before `2.minor`.
+pub(super) fn is_before(workload: &Workload, minor: u64) -> bool {
+    ray_version(workload).is_some_and(|version| version < RayVersion(2, minor, 0))
+}
+
+/// Whether any shell has this variable, whatever the manifest says.
+pub(super) fn is_ambient(name: &str) -> bool {
+    matches!(name, "HOME" | "HOSTNAME" | "PATH" | "PWD" | "RANDOM" | "UID" | "USER") || name.starts_with("KUBERNETES_")
+}

@@ -1,0 +1,94 @@
+//! Whether there is a gang, and whether it is as large as its Pods.
+
+use crate::finding::{Fix, Patch, Report, Severity, quote, rules};
+use crate::render::{PodGroup, Workload, keys, template_size};
+use crate::settings::Scheduler;
+use crate::tree::Field;
+
+rules! {
+    /// The gang label says `"false"`, which switches gang scheduling on.
+    ///
+    /// KubeRay tests only whether `ray.io/gang-scheduling-enabled` is there.
+    GANG_LABEL_FALSE = "gang-label-false", Scheduler, Warning {
+        mirrors: "KubeRay yunikorn.isGangSchedulingEnabled",
+        settings: "scheduler: scheduler-plugins",
+        scope: Cluster,
+        bad: r#"metadata: {labels: {ray.io/gang-scheduling-enabled: "false"}}"#,
+        good: "metadata: {labels: {}}",
+    }
+
+    /// A Pod asks for more than KubeRay reserves for it in the gang.
+    ///
+    /// KubeRay adds up the template's containers, and leaves out init containers, native sidecars and the autoscaler.
+    /// A gang can then be admitted although it does not fit, and starts in part.
+    GANG_UNDERSIZED = "gang-undersized", Scheduler, Warning {
+        mirrors: "KubeRay utils.CalculatePodResource",
+        settings: "scheduler: volcano",
+        scope: Pod,
+        bad: r"
+initContainers:
+  - name: download
+    image: busybox
+    resources: {limits: {memory: 16Gi}}
+",
+        good: r"
+initContainers:
+  - name: download
+    image: busybox
+    resources: {limits: {memory: 1Gi}}
+",
+    }
+}
+
+/// Whether KubeRay describes a gang to the scheduler from the groups, rather than passing on the user's own.
+pub(super) fn is_generated(workload: &Workload) -> bool {
+    let Some(metadata) = workload.cluster().map(|cluster| cluster.metadata()) else { return false };
+    let is_labelled = metadata.labels().get(keys::GANG).is_set();
+    match workload.target.scheduler {
+        Scheduler::YuniKorn => is_labelled && !metadata.annotations().get(keys::TASK_GROUPS).is_written(),
+        Scheduler::Plugins => is_labelled,
+        Scheduler::Volcano => true,
+        Scheduler::Kai | Scheduler::None => false,
+    }
+}
+
+pub(super) fn check(workload: &Workload, report: &mut Report) {
+    let label = workload.own_metadata().labels().get(keys::GANG);
+    let may_read = matches!(workload.target.scheduler, Scheduler::YuniKorn | Scheduler::Plugins)
+        || workload.target.settings.scheduler.is_none() && workload.target.scheduler == Scheduler::None;
+    if may_read && ["false", "no", "off", "0"].iter().any(|word| label.text().eq_ignore_ascii_case(word)) {
+        report
+            .add(&GANG_LABEL_FALSE, label, "the label switches gang scheduling on, whatever its value")
+            .help("remove the label")
+            .fix(Fix::safe("Remove the label", [Patch::Remove(label.place())]));
+    } else if is_generated(workload) {
+        workload.groups.iter().filter(|group| group.count > 0).for_each(|group| undersized(workload, group, report));
+    }
+}
+
+fn undersized(workload: &Workload, group: &PodGroup, report: &mut Report) {
+    let (template, scheduler) = (group.group().template(), workload.target.scheduler);
+    let size = template_size(template);
+    let reserved = |name: &str| size.0.get(name).copied().unwrap_or_default();
+    let Some((name, needed)) = group.pod().spec().requests().find(|(name, needed)| *needed > reserved(name)) else {
+        return;
+    };
+    let asks = |resources: &crate::model::Resources<'_>| resources.request(name).quantity();
+    let own = template.spec().init_containers().iter().filter(|init| {
+        asks(&init.resources()).is_some_and(|amount| init.is_native_sidecar() || amount > reserved(name))
+    });
+    let own = own.map(|init| init.resources()).chain([template.spec().resources()]).find(|own| asks(own).is_some());
+    let autoscaling = workload.cluster().map(|cluster| cluster.spec().enable_autoscaling());
+    let (cause, what, help): (Field<'_>, _, _) = match (own, autoscaling.filter(|on| on.is_true())) {
+        (Some(own), _) => (*own, "these resources", "ask for no more here than the containers do"),
+        (None, Some(on)) if group.group().is_head() => (on, "the autoscaler", "leave room for it in the queue"),
+        _ => (*template.ray_container().resources(), "KubeRay's own containers", "ask for at least 200m and 256Mi"),
+    };
+    let (title, has) = (group.group().title(), reserved(name));
+    let message =
+        format!("the gang leaves out {what}: it reserves {has} {} for {title}, which needs {needed}", quote(name));
+    report
+        .add(&GANG_UNDERSIZED, cause, message + ", so the cluster may start in part")
+        .at_most(if own.is_some() || scheduler == Scheduler::YuniKorn { Severity::Warning } else { Severity::Info })
+        .help(help);
+}
