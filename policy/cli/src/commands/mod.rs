@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod plan;
 mod render;
 
 use std::ffi::OsString;
@@ -19,6 +20,7 @@ Examples:
   rayward check --fix .                 Check a directory, and repair what is clear
   helm template . | rayward check -     Check what a chart renders
   rayward render cluster.yaml           Show the Pods that KubeRay will make
+  rayward plan a.yaml --nodes n.yaml    See whether they get nodes
   rayward explain min-above-max         Read about a rule
 
 Exit status: 0 no errors, 1 errors found, 2 could not run.";
@@ -31,6 +33,8 @@ enum Command {
     Check(check::Args),
     /// Show what KubeRay will make of a manifest
     Render(render::Args),
+    /// Show whether the pods get nodes, the gang starts, and what the autoscaler adds
+    Plan(plan::Args),
     /// Describe a rule, or list them all
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -56,6 +60,7 @@ pub fn run(host: &dyn Host, arguments: impl IntoIterator<Item = OsString>) -> u8
     let ended = match Command::try_parse_from(std::iter::once("rayward".into()).chain(arguments)) {
         Ok(Command::Check(args)) => check::run(host, &args),
         Ok(Command::Render(args)) => render::run(host, &args),
+        Ok(Command::Plan(args)) => plan::run(host, &args),
         Ok(Command::Explain(args)) => explain::run(host, &args),
         Ok(Command::Completions { shell }) => completions(host, shell),
         Err(usage) => show_usage(host, &usage),

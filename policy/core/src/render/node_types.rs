@@ -29,10 +29,13 @@ pub struct NodeType {
     /// The most nodes, likewise without the head.
     pub max_workers: i64,
     /// Breaks ties between types that suit a demand equally well. Higher wins.
+    #[serde(skip)]
     pub priority: i64,
     /// The nodes that run before any demand arrives, the head included.
+    #[serde(skip)]
     pub running: i64,
     /// The nodes in one replica.
+    #[serde(skip)]
     pub hosts: i64,
 }
 

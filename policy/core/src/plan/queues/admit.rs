@@ -147,7 +147,7 @@ impl Scheduler {
         let taken = parts.iter().map(|part| self.ledger.take(queue, &part.each.clone().with_pod(), part.pods));
         let (taken, all) = (taken.fold(0, i64::saturating_add), Size::of_gang(parts).pods);
         if (1..all).contains(&taken) {
-            gang.reasons.push(format!("{taken} of its {all} placeholders hold quota until they time out"));
+            gang.reasons.push(format!("it holds quota for {taken} of its {all} placeholders until they time out"));
         }
         taken == all
     }
