@@ -20,6 +20,8 @@ enum Part {
     Npm,
     /// dist/policy.wasm, the admission policy
     Policy,
+    /// dist/web/, the editor
+    Web,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -36,5 +38,6 @@ fn build(sh: &Shell, parts: &[Part], effort: Effort) -> Result<()> {
     parts.iter().try_for_each(|part| match part {
         Part::Npm => crate::npm::dist(sh, effort),
         Part::Policy => crate::policy::dist(sh, effort),
+        Part::Web => crate::web::dist(sh, effort),
     })
 }

@@ -1,13 +1,16 @@
 //! The project's chores. Each one installs what it needs, or names the one thing that is missing.
 
+mod chromium;
 mod conformance;
 mod dist;
 mod lint;
 mod npm;
 mod policy;
+mod serve;
 mod setup;
 mod test;
 mod wasm;
+mod web;
 
 use clap::Parser;
 use xshell::Shell;
@@ -24,6 +27,8 @@ enum Task {
     Generate,
     /// Check formatting, lints and types in every language
     Lint,
+    /// Build the editor and serve it on this machine
+    Serve(serve::Args),
     /// Run every test that needs no Go and no server
     Test(test::Args),
 }
@@ -36,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Task::Dist(args) => dist::run(&sh, &args),
         Task::Generate => conformance::generate(&sh),
         Task::Lint => lint::run(&sh),
+        Task::Serve(args) => serve::run(&sh, &args),
         Task::Test(args) => test::run(&sh, &args),
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::wasm::Effort;
-use crate::{dist, setup};
+use crate::{chromium, dist, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +15,7 @@ pub struct Args {
 /// Builds dist/ and the CLI, which the tests of the doors run, and then runs the Rust and the Node tests.
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     setup::node_modules(sh)?;
+    chromium::provide(sh)?;
     dist::all(sh, args.effort)?;
     cmd!(sh, "cargo build --package rayward").run()?;
     cmd!(sh, "cargo test --workspace").run()?;

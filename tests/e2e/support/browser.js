@@ -1,0 +1,102 @@
+// The built editor in a real browser, served from a sub-path on loopback.
+
+import { readFileSync } from "node:fs";
+import { context } from "esbuild";
+import { chromium } from "playwright-core";
+import { root } from "./cli.js";
+
+export const read = (path) => readFileSync(root + path, "utf8");
+
+/** Starts a server and a browser. `open` gives a page in a profile of its own. */
+export async function launch() {
+  const server = await context({});
+  const { port } = await server.serve({ host: "127.0.0.1", port: 0, servedir: `${root}dist` });
+  const url = `http://127.0.0.1:${port}/web/`;
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+
+  async function open({ fragment = "", before, ...options } = {}) {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const profile = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
+    const editor = new Editor(await profile.newPage(), url);
+    if (before) await editor.page.addInitScript(before);
+    await editor.page.goto(url + fragment);
+    await editor.problems.waitFor();
+    return editor;
+  }
+
+  return { url, open, close: () => Promise.all([browser.close(), server.dispose()]) };
+}
+
+/** What a user can do and see. */
+class Editor {
+  /** Exceptions, console errors (a breach of the content security policy is one) and requests to other places. */
+  faults = [];
+
+  constructor(page, url) {
+    this.page = page;
+    this.code = page.locator(".cm-content");
+    this.problems = page.getByRole("region", { name: "Problems" });
+    this.panel = page.getByRole("region", { name: "Results" }).getByRole("tabpanel");
+    page.on("pageerror", (error) => this.faults.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(url) || this.faults.push(`request to ${request.url()}`));
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: typeof name === "string" });
+  }
+
+  tab(name) {
+    return this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  /** Waits until the page says something. */
+  shows(text, within = this.page) {
+    return within.getByText(text).first().waitFor();
+  }
+
+  /** Waits until the latest change has been checked. */
+  settled() {
+    return this.page.locator(".output[aria-busy=false]").waitFor();
+  }
+
+  async paste(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.code.focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.press(text ? "ControlOrMeta+v" : "Delete");
+    await this.settled();
+  }
+
+  /** Puts the cursor at the end of the first line on screen that holds `text`. */
+  async endOf(text) {
+    await this.page.locator(".cm-line", { hasText: text }).first().click();
+    await this.page.keyboard.press("End");
+  }
+
+  /** What a button puts on the clipboard. */
+  async copied(name) {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.button(name).click();
+    await this.shows(/copied/i, this.page.getByRole("alert"));
+    await this.button("Dismiss").click();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** The whole document. CodeMirror draws only the lines in view. */
+  text() {
+    return this.copied("Copy the text");
+  }
+
+  /** The selected text, once the code editor has the focus. */
+  async selection() {
+    await this.page.locator(".cm-focused").waitFor();
+    return this.code.evaluate((code) => code.getRootNode().getSelection().toString());
+  }
+
+  async example(title) {
+    await this.button("Examples").click();
+    await this.page.getByRole("dialog").getByRole("button", { name: title }).first().click();
+    await this.settled();
+  }
+}

@@ -1,0 +1,63 @@
+// Underlines, completion and hovers: what the core knows, in CodeMirror's terms. Positions count UTF-16 units.
+
+import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
+import type { Diagnostic } from "@codemirror/lint";
+import type { Extension } from "@codemirror/state";
+import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
+import { prose } from "./prose";
+
+/** `Listener` of web/src/host.rs. What it returns is JSON. */
+export interface Listener {
+  edited(text: string): void;
+  moved(line: number, byUser: boolean): void;
+  fix(index: number): void;
+  complete(text: string, at: number): string | undefined;
+  hover(text: string, at: number): string | undefined;
+}
+
+interface Range {
+  from: number;
+  to: number;
+}
+
+export interface Mark extends Range {
+  severity: "error" | "warning" | "info";
+  rule: string;
+  text: string;
+  fix: string | null;
+}
+
+interface Choices {
+  range: Range;
+  options: { label: string; insert: string; detail: string; doc: string }[];
+}
+
+interface Hover {
+  range: Range;
+  text: string;
+}
+
+export function underline(mark: Mark, fix: () => void): Diagnostic {
+  const { from, to, severity, rule, text } = mark;
+  const actions = mark.fix ? [{ name: mark.fix, apply: fix }] : [];
+  return { from, to, severity, source: rule, message: text, renderMessage: () => prose(text), actions };
+}
+
+export function assist(listener: Listener): Extension {
+  function complete(context: CompletionContext): CompletionResult | null {
+    if (!context.explicit && !context.matchBefore(/[\w./-]+|: /)) return null;
+    const choices: Choices | null = JSON.parse(listener.complete(context.state.doc.toString(), context.pos) ?? "null");
+    if (!choices) return null;
+    const options = choices.options.map(({ label, insert, detail, doc }) => {
+      return { label, detail, apply: insert, ...(doc && { info: () => prose(doc) }) };
+    });
+    return { ...choices.range, options, validFor: /^[\w./-]*$/ };
+  }
+
+  function hover(view: EditorView, at: number): Tooltip | null {
+    const found: Hover | null = JSON.parse(listener.hover(view.state.doc.toString(), at) ?? "null");
+    return found && { pos: found.range.from, end: found.range.to, create: () => ({ dom: prose(found.text) }) };
+  }
+
+  return [autocompletion({ override: [complete], icons: false }), hoverTooltip(hover, { hideOnChange: true })];
+}

@@ -1,0 +1,63 @@
+// Starts the wasm module, and starts a fresh one if it traps.
+
+/** What wasm-bindgen generates from web/src/lib.rs. */
+interface Glue {
+  default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  start(root: Element, rescued: string | undefined): void;
+}
+
+/** A module that traps this often without a pause will never run. */
+const HOPELESS = { traps: 3, withinMs: 2000 };
+
+let session: string | undefined;
+let traps: number[] = [];
+let instances = 0;
+
+/** Keeps a copy of the session outside the module's memory. */
+export function remember(stored: string): void {
+  session = stored;
+}
+
+export async function boot(): Promise<void> {
+  try {
+    const module = await WebAssembly.compileStreaming(fetch(new URL("editor_bg.wasm", import.meta.url)));
+    addEventListener("error", (event) => recover(module, event.error));
+    addEventListener("unhandledrejection", (event) => recover(module, event.reason));
+    await start(module);
+  } catch (error) {
+    giveUp(`The editor could not start: ${error}`);
+  }
+}
+
+async function start(module: WebAssembly.Module): Promise<void> {
+  // The glue holds on to its instance, and a new fragment makes the browser evaluate it anew.
+  const glue: Glue = await import(`${new URL("editor.js", import.meta.url)}${instances++ ? `#${instances}` : ""}`);
+  await glue.default({ module_or_path: module });
+  glue.start(freshRoot(), session);
+}
+
+function recover(module: WebAssembly.Module, error: unknown): void {
+  // A stack overflow is a RangeError.
+  if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError)) return;
+  const now = performance.now();
+  traps = [...traps.filter((time) => now - time < HOPELESS.withinMs), now];
+  if (traps.length <= HOPELESS.traps) start(module);
+  else giveUp("The editor stopped and could not start again.");
+}
+
+/** An empty root, without the listeners that an earlier instance left on the old one. */
+function freshRoot(): HTMLElement {
+  const root = Object.assign(document.createElement("div"), { id: "app" });
+  document.getElementById("app")?.replaceWith(root);
+  return root;
+}
+
+function giveUp(message: string): void {
+  const splash = Object.assign(document.createElement("main"), { className: "splash" });
+  splash.append(Object.assign(document.createElement("p"), { role: "alert", textContent: message }));
+  const documents: Record<string, string> = JSON.parse(session ?? "{}").documents ?? {};
+  for (const [name, value] of Object.entries(documents)) {
+    splash.append(Object.assign(document.createElement("textarea"), { ariaLabel: `Your ${name}`, value }));
+  }
+  freshRoot().append(splash);
+}

@@ -1,0 +1,84 @@
+// One CodeMirror view that shows the documents in turn, each with its own history.
+
+import { isolateHistory } from "@codemirror/commands";
+import { setDiagnostics } from "@codemirror/lint";
+import { EditorState, Transaction } from "@codemirror/state";
+import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
+import styles from "../styles/code.css";
+import { assist, type Listener, type Mark, underline } from "./assist";
+import { setup } from "./setup";
+
+export class CodeEditor {
+  private readonly view: EditorView;
+  private readonly parked = new Map<string, EditorState>();
+  private shown: string | undefined;
+
+  constructor(
+    parent: HTMLElement,
+    private readonly listener: Listener,
+  ) {
+    // In a shadow root CodeMirror adopts its styles. Elsewhere it adds a <style>, which the page's policy forbids.
+    const root = parent.attachShadow({ mode: "open" });
+    this.view = new EditorView({ parent: root, root });
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  }
+
+  /** Shows a document. If it held another text before, the cursor goes to the change, which is one step to undo. */
+  show(name: string, hint: string, text: string): void {
+    if (name !== this.shown) {
+      if (this.shown) this.parked.set(this.shown, this.view.state);
+      this.shown = name;
+      this.view.setState(this.parked.get(name) ?? this.newState(name, hint, text));
+    }
+    const old = this.view.state.doc.toString();
+    if (old === text) return;
+    const changes = difference(old, text);
+    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
+    this.select(changes.from, changes.from, true);
+  }
+
+  /** Drops every document's history. */
+  forget(): void {
+    this.parked.clear();
+    this.shown = undefined;
+    this.view.scrollDOM.scrollTo(0, 0);
+  }
+
+  mark(json: string): void {
+    const marks: Mark[] = JSON.parse(json);
+    const underlines = marks.map((mark, index) => underline(mark, () => this.listener.fix(index)));
+    this.view.dispatch(setDiagnostics(this.view.state, underlines));
+  }
+
+  select(from: number, to: number, focus: boolean): void {
+    const effects = EditorView.scrollIntoView(from, { y: "nearest", yMargin: 120 });
+    this.view.dispatch({ selection: { anchor: from, head: to }, ...(focus && { effects }) });
+    if (focus) this.view.focus();
+  }
+
+  private newState(name: string, hint: string, doc: string): EditorState {
+    const label = EditorView.contentAttributes.of({ "aria-label": name, tabindex: "0" });
+    const report = EditorView.updateListener.of((update) => this.report(update));
+    return EditorState.create({ doc, extensions: [setup, assist(this.listener), placeholder(hint), label, report] });
+  }
+
+  private report({ docChanged, selectionSet, state, transactions }: ViewUpdate): void {
+    if (docChanged) this.listener.edited(state.doc.toString());
+    if (docChanged || selectionSet) {
+      const byUser = transactions.some((transaction) => transaction.annotation(Transaction.userEvent));
+      this.listener.moved(state.doc.lineAt(state.selection.main.from).number, byUser);
+    }
+  }
+}
+
+/** One change that leaves the common start and end alone. */
+function difference(old: string, text: string): { from: number; to: number; insert: string } {
+  const shorter = Math.min(old.length, text.length);
+  let start = 0;
+  while (start < shorter && old[start] === text[start]) start++;
+  let end = 0;
+  while (end < shorter - start && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+}

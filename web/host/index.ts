@@ -1,0 +1,9 @@
+// All that the Rust side imports. web/src/host.rs declares the same.
+
+import { boot } from "./boot";
+
+export { remember } from "./boot";
+export { CodeEditor } from "./editor";
+export { copy, download, onFragment, revealLit, rove } from "./page";
+
+boot();

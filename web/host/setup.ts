@@ -1,0 +1,54 @@
+// How the code editor looks and behaves, whatever it holds.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, nextDiagnostic, previousDiagnostic } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import type { Extension } from "@codemirror/state";
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+const colours = HighlightStyle.define([
+  { tag: tags.propertyName, color: "var(--code-key)" },
+  { tag: tags.string, color: "var(--code-string)" },
+  { tag: [tags.labelName, tags.typeName, tags.meta], color: "var(--code-literal)" },
+  { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
+]);
+
+/** Tab is left alone, so that the keyboard can always leave the editor. */
+export const setup: Extension = [
+  lintGutter(),
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars({ addSpecialChars: /\u00a0/ }),
+  drawSelection(),
+  history(),
+  indentOnInput(),
+  bracketMatching(),
+  closeBrackets(),
+  search({ top: true }),
+  yaml(),
+  syntaxHighlighting(colours),
+  keymap.of([
+    ...closeBracketsKeymap,
+    ...defaultKeymap,
+    ...searchKeymap,
+    ...historyKeymap,
+    { key: "F8", run: nextDiagnostic, shift: previousDiagnostic },
+  ]),
+  // The page opens a dropped file, rather than the editor pasting it in.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+  // A trap in a callback has to reach the page, which then recovers.
+  EditorView.exceptionSink.of((error) => reportError(error)),
+];

@@ -1,0 +1,54 @@
+//! What the fragment of the page's address can ask for. A fragment never reaches a server.
+
+use rayward_core::catalog;
+use rayward_core::finding::quote;
+
+use crate::gallery::{self, Example};
+use crate::session::{Doc, Session, link};
+
+/// A session to look at. It becomes a draft with the first edit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visit {
+    pub session: Session,
+    pub title: String,
+    /// What to notice.
+    pub note: String,
+    /// The fragment that opens it.
+    pub fragment: String,
+}
+
+impl Visit {
+    pub fn example(example: &Example) -> Self {
+        let fragment = format!("example={}", example.id);
+        Self { session: example.session(), title: example.title.into(), note: example.note.into(), fragment }
+    }
+
+    /// What a fragment opens, or why it opens nothing. `None` if it asks for nothing.
+    pub fn read(fragment: &str) -> Option<Result<Self, String>> {
+        let visit = |session, title: &str, note: &str| Self {
+            session,
+            title: title.into(),
+            note: note.into(),
+            fragment: fragment.into(),
+        };
+        Some(match fragment.split_once('=')? {
+            ("share", payload) => link::read(payload)
+                .map(|session| visit(session, "Shared link", "An edit makes it a new draft. Your others stay."))
+                .map_err(|fault| format!("This link {}.", fault.predicate())),
+            ("example", id) => {
+                gallery::find(id).map(Self::example).ok_or_else(|| format!("There is no example {}.", quote(id)))
+            }
+            ("rule", name) => catalog::find(name).map_err(|fault| format!("This link names an {fault}")).map(|rule| {
+                let text = catalog::example::file(&rule.manual, rule.manual.bad);
+                let session = Session::new([(Doc::Manifest, text)], catalog::example::settings(&rule.manual));
+                visit(session, rule.name, &catalog::page::summary(rule))
+            }),
+            _ => return None,
+        })
+    }
+}
+
+/// The fragment of a share link, unless the session is too large for one.
+pub fn share(session: &Session) -> Option<String> {
+    link::write(session).map(|payload| format!("share={payload}"))
+}

@@ -1,0 +1,67 @@
+//! The page's frame.
+
+use yew::prelude::*;
+
+use super::files;
+use super::fixes::FixPreview;
+use super::gallery::Gallery;
+use super::header::Header;
+use super::hooks::{use_address, use_checked, use_keeping, use_picture};
+use super::problems::Problems;
+use super::results::Results;
+use super::source::Source;
+use super::status::{StatusBar, Toast};
+use super::widgets::{act, empty};
+use crate::derived::Lit;
+use crate::state::{Action, Dialog, State};
+
+#[derive(Properties, PartialEq)]
+pub struct AppProps {
+    pub initial: State,
+}
+
+#[function_component]
+pub fn App(AppProps { initial }: &AppProps) -> Html {
+    let state = use_reducer(|| initial.clone());
+    let dispatch = state.dispatcher();
+    let checked = use_checked(&state);
+    let picture = use_picture(&checked);
+    use_keeping(&state);
+    use_address(&state);
+
+    let output = match (&checked, picture) {
+        (Some(checked), Some(picture)) => {
+            let lit = Lit::at(picture.text(), state.line);
+            let (tab, choice, trace) = (state.tab, state.choice, state.trace.clone());
+            html! {<>
+                <Problems checked={checked.clone()} dispatch={dispatch.clone()} />
+                <Results checked={checked.clone()} {picture} {tab} {choice} {lit} {trace} dispatch={dispatch.clone()} />
+            </>}
+        }
+        _ if state.paused => empty(
+            "The checker crashed, and your text is safe",
+            "That is a bug in rayward. Checking is off, so that you can edit or download the text in peace.",
+            html! { <button class="primary" onclick={act(&dispatch, || Action::Resume)}>{"Check again"}</button> },
+        ),
+        _ => html! {},
+    };
+    let busy = !state.paused && checked.as_ref().is_none_or(|checked| checked.session != state.session);
+    let ondrop = files::on_drop(state.pane.doc(), &dispatch);
+    html! {
+        <div class="page" {ondrop} ondragover={files::on_drag_over}>
+            <Header state={state.clone()} />
+            <main>
+                <Source state={state.clone()} checked={checked.clone()} />
+                <div class="output" aria-busy={busy.to_string()}>{output}</div>
+            </main>
+            <StatusBar state={state.clone()} checked={checked.clone()} />
+            <Toast notice={state.notice.clone()} dispatch={dispatch.clone()} />
+            if state.dialog == Some(Dialog::Gallery) {
+                <Gallery state={state.clone()} />
+            }
+            if let (Some(Dialog::Fixes), Some(checked)) = (state.dialog, checked) {
+                <FixPreview {checked} {dispatch} />
+            }
+        </div>
+    }
+}

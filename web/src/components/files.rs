@@ -1,0 +1,65 @@
+//! Texts on their way in and out: files and the clipboard.
+
+use gloo_file::File;
+use rayward_core::yaml::{self, limits};
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+use crate::host;
+use crate::session::Doc;
+use crate::state::{Action, Dispatch, Notice};
+
+/// Reads the first of some files into a document.
+pub fn open(files: Option<web_sys::FileList>, doc: Doc, dispatch: &Dispatch) {
+    let Some(file) = files.and_then(|files| files.get(0)).map(File::from) else { return };
+    let dispatch = dispatch.clone();
+    spawn_local(async move {
+        dispatch.dispatch(match read(&file).await {
+            Ok(text) => Action::Import(doc, text),
+            Err(fault) => Action::Notify(Some(Notice::bad(format!("{} was not opened: {fault}.", file.name())))),
+        });
+    });
+}
+
+async fn read(file: &File) -> Result<String, String> {
+    if file.size() > limits::BYTES as u64 {
+        return Err(format!("it is larger than {} MiB", limits::BYTES >> 20));
+    }
+    let bytes = gloo_file::futures::read_as_bytes(file).await.map_err(|error| error.to_string())?;
+    Ok(yaml::decode(&bytes).0)
+}
+
+fn carries_files(event: &DragEvent) -> bool {
+    event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
+}
+
+pub fn on_drag_over(event: DragEvent) {
+    if carries_files(&event) {
+        event.prevent_default();
+    }
+}
+
+pub fn on_drop(doc: Doc, dispatch: &Dispatch) -> Callback<DragEvent> {
+    let dispatch = dispatch.clone();
+    Callback::from(move |event: DragEvent| {
+        if carries_files(&event) {
+            event.prevent_default();
+            open(event.data_transfer().and_then(|data| data.files()), doc, &dispatch);
+        }
+    })
+}
+
+/// Copies a text, and says `done` or `refused`.
+pub fn copy_or(text: String, done: &'static str, refused: &'static str, dispatch: &Dispatch) {
+    let dispatch = dispatch.clone();
+    spawn_local(async move {
+        let notice = if host::copy(&text).await.is_ok() { Notice::good(done) } else { Notice::bad(refused) };
+        dispatch.dispatch(Action::Notify(Some(notice)));
+    });
+}
+
+/// A click that copies the text that `text` then makes.
+pub fn copies(dispatch: &Dispatch, text: impl Fn() -> String + 'static) -> Callback<MouseEvent> {
+    let dispatch = dispatch.clone();
+    Callback::from(move |_| copy_or(text(), "Copied.", "The browser refuses to copy.", &dispatch))
+}

@@ -1,0 +1,56 @@
+//! The bar at the top.
+
+use yew::prelude::*;
+
+use super::files;
+use super::widgets::{Icon, act, button, icon_button};
+use crate::state::{Action, Dialog, Notice, State};
+use crate::{address, host, storage};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub state: UseReducerHandle<State>,
+}
+
+#[function_component]
+pub fn Header(Props { state }: &Props) -> Html {
+    let gallery = act(&state.dispatcher(), || Action::ShowDialog(Some(Dialog::Gallery)));
+    let state = state.clone();
+    html! {
+        <header class="bar">
+            <img src="icon.svg" alt="" width="26" height="26" />
+            <h1>{"rayward"}</h1>
+            <p class="tagline">{"See what a Ray cluster will do before you apply it"}</p>
+            {button(Icon::Grid, "Examples", gallery)}
+            {button(Icon::Link, "Share", Callback::from(move |_| share(&state)))}
+            <ThemeSwitch />
+        </header>
+    }
+}
+
+fn share(state: &UseReducerHandle<State>) {
+    let Some(fragment) = address::share(&state.session) else {
+        let notice = Notice::bad("This is too large for a link. Download the files instead.");
+        return state.dispatch(Action::Notify(Some(notice)));
+    };
+    let done = "Link copied. It holds your texts in full, with any passwords in them.";
+    let refused = "The browser refuses to copy. The link is in the address bar.";
+    files::copy_or(host::set_fragment(&fragment), done, refused, &state.dispatcher());
+}
+
+/// The page follows the system's theme until this is used.
+#[function_component]
+fn ThemeSwitch() -> Html {
+    let chosen = use_state(storage::load_theme);
+    use_effect_with((*chosen).clone(), |theme| {
+        gloo::utils::document_element().set_class_name(theme.as_deref().unwrap_or_default());
+    });
+    let onclick = Callback::from(move |_| {
+        let system = gloo::utils::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let dark = chosen.as_deref().map_or(system.is_some_and(|query| query.matches()), |theme| theme == "dark");
+        let theme = if dark { "light" } else { "dark" };
+        storage::save_theme(theme);
+        chosen.set(Some(theme.into()));
+    });
+    icon_button(Icon::Contrast, "Switch between light and dark", onclick)
+}

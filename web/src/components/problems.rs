@@ -1,0 +1,128 @@
+//! The findings, by the stage where each would bite.
+
+use std::rc::Rc;
+
+use rayward_core::catalog;
+use rayward_core::finding::{Severity, Stage, count};
+use rayward_core::report::{Diagnostic, Region};
+use yew::prelude::*;
+
+use super::files::copies;
+use super::fixes;
+use super::widgets::{Icon, act, button, icon_button, prose};
+use crate::derived::{Checked, report};
+use crate::session::Doc;
+use crate::state::{Action, Dispatch};
+
+/// Nobody reads further down a stage's list, and drawing thousands would slow typing.
+const MOST_PER_STAGE: usize = 100;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub checked: Rc<Checked>,
+    pub dispatch: Dispatch,
+}
+
+#[function_component]
+pub fn Problems(props: &Props) -> Html {
+    let Props { checked, dispatch } = props;
+    let markdown = checked.clone();
+    html! {
+        <section class="problems" aria-label="Problems">
+            <div class="toolbar">
+                <h2>{"Problems"}</h2>
+                <p class="verdict" role="status">{verdict(checked)}</p>
+                {fixes::buttons(checked, dispatch)}
+                {icon_button(Icon::Copy, "Copy as Markdown", copies(dispatch, move || report::markdown(&markdown)))}
+            </div>
+            if !checked.diagnostics.is_empty() {
+                <div class="stages">{for Stage::ALL.into_iter().filter_map(|stage| self::stage(stage, props))}</div>
+            }
+        </section>
+    }
+}
+
+fn verdict(checked: &Checked) -> Html {
+    if checked.analysis.items.is_empty() {
+        return html! { <span class="badge">{"Nothing to check"}</span> };
+    }
+    if checked.diagnostics.is_empty() {
+        return html! { <span class="badge good">{Icon::Check.html()}{"No problems"}</span> };
+    }
+    let nouns = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
+    let badges = nouns.into_iter().filter(|(severity, _)| checked.count(*severity) > 0).map(|(severity, noun)| {
+        html! { <span class={classes!("badge", severity.name())}>{count(checked.count(severity), noun)}{" "}</span> }
+    });
+    badges.collect()
+}
+
+/// The name of a stage, and who it is that would trip.
+fn describe(stage: Stage) -> (&'static str, &'static str) {
+    match stage {
+        Stage::Yaml => ("YAML", "as kubectl reads the file"),
+        Stage::ApiServer => ("API server", "as you apply it"),
+        Stage::Operator => ("Operator", "as KubeRay reconciles it"),
+        Stage::Pod => ("Pods", "as KubeRay creates them"),
+        Stage::Scheduler => ("Scheduler", "as the pods are placed"),
+        Stage::Ray => ("Ray", "as it starts and scales"),
+        Stage::Launcher => ("Launcher", "as ray up starts machines"),
+    }
+}
+
+fn stage(stage: Stage, props: &Props) -> Option<Html> {
+    let all: Vec<_> =
+        props.checked.diagnostics.iter().enumerate().filter(|(_, diagnostic)| diagnostic.stage == stage).collect();
+    let (name, when) = describe(stage);
+    (!all.is_empty()).then(|| {
+        html! {
+            <div class="stage" key={name}>
+                <h3>{name}<span>{when}</span></h3>
+                <ul>
+                    {for all.iter().take(MOST_PER_STAGE).map(|(index, diagnostic)| problem(*index, diagnostic, props))}
+                    if all.len() > MOST_PER_STAGE {
+                        <li class="hint">{format!("and {} more, which are underlined", all.len() - MOST_PER_STAGE)}</li>
+                    }
+                </ul>
+            </div>
+        }
+    })
+}
+
+fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &Props) -> Html {
+    let select = |Region { span, .. }| act(dispatch, move || Action::Select(Doc::Manifest, span));
+    let Region { line, column, .. } = diagnostic.region;
+    let related = diagnostic.related.iter().map(|note| {
+        html! {
+            <button class="link" onclick={select(note.region)}>
+                {format!("line {}: ", note.region.line)}{prose(&note.message)}
+            </button>
+        }
+    });
+    let fix = diagnostic.fix.as_ref().map(|fix| {
+        let (checked, dispatch) = (checked.clone(), dispatch.clone());
+        button(
+            Icon::Wand,
+            &fix.title.replace('`', ""),
+            Callback::from(move |_| fixes::apply_one(&checked, index, &dispatch)),
+        )
+    });
+    let manual = catalog::find(diagnostic.rule).map(catalog::page::description).unwrap_or_default();
+    html! {
+        <li class="problem">
+            {Icon::severity(diagnostic.severity)}
+            <div>
+                <button class="message" onclick={select(diagnostic.region)}>{prose(&diagnostic.message)}</button>
+                if let Some(help) = &diagnostic.help { <p class="hint">{prose(help)}</p> }
+                <div class="about">
+                    {fix}
+                    <span class="where">{format!("{line}:{column}")}</span>
+                    {for related}
+                    <details>
+                        <summary>{diagnostic.rule}</summary>
+                        {for manual.split("\n\n").map(|paragraph| html!(<p>{prose(paragraph)}</p>))}
+                    </details>
+                </div>
+            </div>
+        </li>
+    }
+}

@@ -1,0 +1,49 @@
+//! Every object that KubeRay creates, as YAML.
+
+use rayward_core::model::{Object, View};
+use rayward_core::yaml;
+use yew::prelude::*;
+
+use super::Props;
+use super::listing::listing;
+use super::scene::{Scene, legend, no_pods};
+use crate::components::files::copies;
+use crate::components::widgets::{Icon, icon_button};
+use crate::derived::listing::lines;
+
+pub fn view(scene: &Scene<'_>) -> Html {
+    html!(<Objects ..scene.props.clone() />)
+}
+
+/// The pods come first, and which of them is shown follows the cursor, until another object is picked.
+#[function_component]
+fn Objects(props: &Props) -> Html {
+    let picked = use_state(|| None);
+    use_effect_with(props.choice, {
+        let picked = picked.setter();
+        move |_| picked.set(None)
+    });
+    let Some(scene) = Scene::new(props) else { return html!() };
+    let pods = scene.workload.groups.iter().map(|group| &group.pod);
+    let objects: Vec<_> = pods.chain(scene.workload.objects.iter().map(|object| &object.node)).collect();
+    let shown = picked.filter(|index| *index < objects.len()).unwrap_or(scene.choice.group);
+    let Some(&object) = objects.get(shown) else { return no_pods() };
+    let pills = objects.iter().enumerate().map(|(index, node)| {
+        let (object, picked) = (Object::of(node), picked.setter());
+        let name = scene.workload.groups.get(index).map_or(object.metadata().name().text(), |pods| pods.group().name());
+        html! {
+            <button class="pill" aria-pressed={(index == shown).to_string()} onclick={move |_| picked.set(Some(index))}>
+                <span class="key">{object.kind().text()}</span>{" "}{name}
+            </button>
+        }
+    });
+    let copied = object.clone();
+    html! {<>
+        <div class="pills" role="group" aria-label="Object">{for pills}</div>
+        <div class="heading">
+            {legend()}
+            {icon_button(Icon::Copy, "Copy the object", copies(&props.dispatch, move || yaml::write(&copied)))}
+        </div>
+        {listing(&scene, lines(object).iter().map(|line| (line, None)).collect())}
+    </>}
+}

@@ -1,0 +1,41 @@
+//! How large each cluster is at its least, now and at its most.
+
+use std::collections::BTreeSet;
+
+use rayward_core::plan::{Amounts, ClusterSizes, Size};
+use yew::prelude::*;
+
+pub fn view(clusters: &[ClusterSizes]) -> Html {
+    clusters.iter().map(table).collect()
+}
+
+fn table(ClusterSizes { name, total, groups, .. }: &ClusterSizes) -> Html {
+    let resources: BTreeSet<_> =
+        groups.iter().flat_map(|group| group.each.iter()).map(|(resource, _)| resource).collect();
+    let row = |title: &'static str, size: Option<&Size>| {
+        let cells = size.map(|size| {
+            let amounts = resources.iter().map(|resource| Amounts::readable(resource, size.resources.of(resource)));
+            [size.pods.to_string()].into_iter().chain(amounts).map(|text| html!(<td>{text}</td>)).collect::<Html>()
+        });
+        let unbounded = || html!(<td colspan={(resources.len() + 1).to_string()}>{"no upper bound"}</td>);
+        html!(<tr><th scope="row">{title}</th>{cells.unwrap_or_else(unbounded)}</tr>)
+    };
+    html! {
+        <div class="table" tabindex="0">
+            <table>
+                <thead>
+                    <tr>
+                        <th>{format!("Size of {name}")}</th>
+                        <th>{"pods"}</th>
+                        {for resources.iter().map(|resource| html!(<th>{*resource}</th>))}
+                    </tr>
+                </thead>
+                <tbody>
+                    {row("At least", Some(&total.min))}
+                    {row("As applied", Some(&total.desired))}
+                    {row("At most", total.max.as_ref())}
+                </tbody>
+            </table>
+        </div>
+    }
+}

@@ -1,0 +1,37 @@
+//! A group's `ray start` line, flag by flag.
+
+use rayward_core::ray::flags::Flag;
+use rayward_core::tree::Field;
+use yew::prelude::*;
+
+use super::scene::{Scene, legend, scalar};
+use crate::components::files::copies;
+use crate::components::widgets::{Icon, icon_button, prose};
+
+pub fn view(scene: &Scene<'_>) -> Html {
+    scene.per_group(|scene, group| {
+        let line = group.ray_start.trim().to_owned();
+        html! {<>
+            <div class="command">
+                <code>{&line}</code>
+                {icon_button(Icon::Copy, "Copy the command", copies(&scene.props.dispatch, move || line.clone()))}
+            </div>
+            if !group.runs_ray_start {
+                <p class="hint">
+                    {prose("The container runs its own command. KubeRay only puts this line in `KUBERAY_GEN_RAY_START_CMD`.")}
+                </p>
+            }
+            <div class="rows">{for group.params.field().entries().map(|(name, value)| flag(scene, name, value))}</div>
+            {legend()}
+        </>}
+    })
+}
+
+fn flag(scene: &Scene<'_>, name: &str, value: Field<'_>) -> Html {
+    let content = html! {<>
+        <span class="key">{format!("--{name}")}</span>
+        <span>{scalar(value)}</span>
+        if let Some(flag) = Flag::named(name) { <span class="meaning">{prose(flag.summary)}</span> }
+    </>};
+    scene.traced(value, "row", content)
+}

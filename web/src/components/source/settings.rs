@@ -1,0 +1,151 @@
+//! The settings, as a form and as `rayward.yaml`.
+
+use rayward_core::Settings;
+use rayward_core::catalog;
+use rayward_core::settings::{Gate, Release, Scheduler};
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yew::prelude::*;
+
+use crate::components::files::copies;
+use crate::components::widgets::{Icon, act, button, prose};
+use crate::derived::report::settings_file;
+use crate::host;
+use crate::state::{Action, Dispatch};
+
+#[derive(Clone, Properties, PartialEq)]
+pub struct Props {
+    pub settings: Settings,
+    pub dispatch: Dispatch,
+}
+
+impl Props {
+    fn changes(&self, change: impl Fn(&mut Settings, Event) + 'static) -> Callback<Event> {
+        let Self { settings, dispatch } = self.clone();
+        Callback::from(move |event| {
+            let mut settings = settings.clone();
+            change(&mut settings, event);
+            dispatch.dispatch(Action::Configure(settings.into()));
+        })
+    }
+}
+
+fn chosen<T: std::str::FromStr>(event: &Event) -> Option<T> {
+    event.target_unchecked_into::<HtmlInputElement>().value().parse().ok()
+}
+
+fn ticked(event: &Event) -> bool {
+    event.target_unchecked_into::<HtmlInputElement>().checked()
+}
+
+#[function_component]
+pub fn SettingsForm(props: &Props) -> Html {
+    let settings = &props.settings;
+    let release = choices(
+        "KubeRay release",
+        &format!("Newest ({})", Release::NEWEST),
+        Release::ALL.iter().rev().map(|release| release.name()).collect(),
+        settings.kuberay.map(Release::name),
+        props.changes(|settings, event| settings.kuberay = chosen(&event)),
+    );
+    let scheduler = choices(
+        "Batch scheduler",
+        "Infer from labels",
+        Scheduler::ALL.iter().map(|scheduler| scheduler.name()).collect(),
+        settings.scheduler.map(Scheduler::name),
+        props.changes(|settings, event| settings.scheduler = chosen(&event)),
+    );
+    let known = props.changes(|settings, event| settings.feature_gates = ticked(&event).then(Default::default));
+    html! {
+        <div class="settings" role="tabpanel" aria-label="Settings">
+            {release}{scheduler}
+            <h3>{"Feature gates"}</h3>
+            <label class="check">
+                <input type="checkbox" checked={settings.feature_gates.is_some()} onchange={known} />
+                {"I know which gates the operator has on"}
+            </label>
+            if settings.feature_gates.is_some() {
+                <div class="gates">{for Gate::ALL.iter().filter_map(|gate| self::gate(*gate, props))}</div>
+            } else {
+                <p class="hint">{"Until then, a field behind a gate that is off by default is only a warning."}</p>
+            }
+            <SettingsFile ..props.clone() />
+        </div>
+    }
+}
+
+/// Radio buttons in a row. The first stands for a setting that is absent.
+fn choices(
+    label: &'static str,
+    unset: &str,
+    names: Vec<&'static str>,
+    value: Option<&str>,
+    onchange: Callback<Event>,
+) -> Html {
+    let choice = |name: Option<&'static str>| {
+        html! {
+            <label class="pill">
+                <input class="unseen" type="radio" name={label} value={name} checked={value == name} onchange={&onchange} />
+                {name.unwrap_or(unset)}
+            </label>
+        }
+    };
+    html! {
+        <fieldset>
+            <legend>{label}</legend>
+            <div class="pills">{choice(None)}{for names.into_iter().map(Some).map(choice)}</div>
+        </fieldset>
+    }
+}
+
+fn gate(gate: Gate, props: &Props) -> Option<Html> {
+    let default = gate.default_in(props.settings.kuberay.unwrap_or(Release::NEWEST))?;
+    let checked = props.settings.feature_gates.as_ref()?.get(&gate).copied().unwrap_or(default);
+    let onchange = props.changes(move |settings, event| {
+        let gates = settings.feature_gates.get_or_insert_default();
+        match ticked(&event) {
+            on if on == default => gates.remove(&gate),
+            on => gates.insert(gate, on),
+        };
+    });
+    Some(
+        html! { <label class="check"><input type="checkbox" {checked} {onchange} /><code>{gate.name()}</code></label> },
+    )
+}
+
+fn parse(text: &str) -> Result<Settings, String> {
+    let settings = serde_yaml::from_str::<Option<Settings>>(text).map_err(|error| error.to_string())?;
+    let settings = settings.unwrap_or_default();
+    catalog::validate(&settings).map(|()| settings)
+}
+
+/// The file can say more than the form. What is typed into it stays as it is until the form changes the settings.
+#[function_component]
+fn SettingsFile(Props { settings, dispatch }: &Props) -> Html {
+    let typed = use_state(|| None::<(String, Settings)>);
+    let own = typed.as_ref().filter(|(_, meant)| meant == settings).map(|(text, _)| text.clone());
+    let text = own.unwrap_or_else(|| settings_file(settings));
+    let oninput = {
+        let (settings, dispatch) = (settings.clone(), dispatch.clone());
+        move |event: InputEvent| {
+            let text = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+            let meant = parse(&text).unwrap_or_else(|_| settings.clone());
+            typed.set(Some((text, meant.clone())));
+            dispatch.dispatch(Action::Configure(meant.into()));
+        }
+    };
+    let (copied, downloaded) = (text.clone(), text.clone());
+    html! {<>
+        <h3>{"rayward.yaml"}</h3>
+        <p class="hint">
+            {prose("The CLI reads the same file. It also takes `namespace`, `operator`, `rules` and `limits`.")}
+        </p>
+        <textarea aria-label="rayward.yaml" rows="7" spellcheck="false" placeholder="# Everything is at its default."
+            value={text.clone()} {oninput} />
+        if let Err(fault) = parse(&text) { <p class="error" role="alert">{prose(&fault)}</p> }
+        <div class="actions">
+            {button(Icon::Download, "Download", Callback::from(move |_| host::download("rayward.yaml", &downloaded)))}
+            {button(Icon::Copy, "Copy", copies(dispatch, move || copied.clone()))}
+            {button(Icon::Trash, "Reset", act(dispatch, || Action::Configure(Box::default())))}
+        </div>
+    </>}
+}

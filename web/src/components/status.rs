@@ -1,0 +1,68 @@
+//! The foot of the page: what is assumed, whether the draft is safe, and messages.
+
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use rayward_core::report::Assumed;
+use rayward_core::settings::Release;
+use yew::prelude::*;
+
+use super::widgets::{Icon, act, icon_button, prose};
+use crate::derived::Checked;
+use crate::state::{Action, Dispatch, Notice, Pane, State};
+
+const FADE_MS: u32 = 5000;
+
+#[derive(Properties, PartialEq)]
+pub struct StatusProps {
+    pub state: UseReducerHandle<State>,
+    pub checked: Option<Rc<Checked>>,
+}
+
+#[function_component]
+pub fn StatusBar(StatusProps { state, checked }: &StatusProps) -> Html {
+    let assumed = checked.iter().flat_map(|checked| Assumed::all(&checked.analysis)).map(|assumed| assumed.to_string());
+    let assumed = Some(assumed.collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty());
+    let release = || format!("KubeRay {}", state.session.settings.kuberay.unwrap_or(Release::NEWEST));
+    html! {
+        <footer class="status">
+            <span class="private">{Icon::Lock.html()}{"Nothing leaves your browser"}</span>
+            if state.draft.is_some() {
+                <span class={state.unsaved.then_some("error")}>
+                    {if state.unsaved { "Draft not saved" } else { "Draft saved" }}
+                </span>
+            }
+            <button class="link" onclick={act(&state.dispatcher(), || Action::ShowPane(Pane::Settings))}>
+                {assumed.unwrap_or_else(release)}
+            </button>
+            <span>{concat!("rayward ", env!("CARGO_PKG_VERSION"))}</span>
+        </footer>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct ToastProps {
+    pub notice: Option<Notice>,
+    pub dispatch: Dispatch,
+}
+
+#[function_component]
+pub fn Toast(ToastProps { notice, dispatch }: &ToastProps) -> Html {
+    let dismiss = act(dispatch, || Action::Notify(None));
+    let dispatch = dispatch.clone();
+    use_effect_with(notice.clone(), move |notice| {
+        let fades = notice.as_ref().is_some_and(|notice| !notice.bad);
+        let timer = fades.then(|| Timeout::new(FADE_MS, move || dispatch.dispatch(Action::Notify(None))));
+        move || drop(timer)
+    });
+    html! {
+        <div role="alert">
+            if let Some(notice) = notice {
+                <div class={classes!("toast", notice.bad.then_some("bad"))}>
+                    <p>{prose(&notice.text)}</p>
+                    {icon_button(Icon::Close, "Dismiss", dismiss)}
+                </div>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,23 @@
+//! What the admission policy would answer.
+
+use rayward_core::admission::{Decision, PolicySettings, judge};
+use rayward_core::analysis::Item;
+use rayward_core::finding::{Finding, Severity, Stage};
+
+use super::Checked;
+
+pub struct Admission {
+    pub decision: Decision,
+    /// Whether an old object of the same kind and name makes this an update.
+    pub is_update: bool,
+    /// Whether kubectl or the API server refuses the object first, so that no policy sees it.
+    pub is_refused_earlier: bool,
+}
+
+pub fn admit(checked: &Checked, item: &Item) -> Admission {
+    let old = checked.old.items.iter().find(|old| old.workload.is_some() && old.title() == item.title());
+    let decision = judge(item, old, None, &PolicySettings::from(checked.session.settings.clone()));
+    let is_early = |finding: &Finding| finding.severity == Severity::Error && finding.rule.stage <= Stage::ApiServer;
+    let is_refused_earlier = decision.accepted() && item.findings.iter().any(is_early);
+    Admission { decision, is_update: old.is_some(), is_refused_earlier }
+}

@@ -1,0 +1,30 @@
+//! The underlines of a document: `Mark` of web/host/assist.ts.
+
+use rayward_core::finding::Severity;
+use serde::Serialize;
+
+use super::{Checked, Offsets, Units};
+use crate::session::Doc;
+
+#[derive(Serialize)]
+struct Mark<'a> {
+    #[serde(flatten)]
+    range: Units,
+    severity: Severity,
+    rule: &'a str,
+    text: String,
+    fix: Option<&'a str>,
+}
+
+/// The marks as JSON. Those of the manifest are in the order of its diagnostics.
+pub fn json(checked: &Checked, doc: Doc) -> String {
+    let offsets = Offsets::new(checked.session.text(doc));
+    let marks = checked.findings(doc).map(|diagnostic| Mark {
+        range: offsets.units(diagnostic.region.span),
+        severity: diagnostic.severity,
+        rule: diagnostic.rule,
+        text: [&diagnostic.message].into_iter().chain(&diagnostic.help).cloned().collect::<Vec<_>>().join("\n\n"),
+        fix: diagnostic.fix.as_ref().filter(|_| doc == Doc::Manifest).map(|fix| fix.title.as_str()),
+    });
+    serde_json::to_string(&marks.collect::<Vec<_>>()).expect("every key is a string")
+}

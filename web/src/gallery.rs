@@ -1,0 +1,115 @@
+//! The examples and presets. Their files are in examples/, where the CLI can run them too.
+
+use rayward_core::Settings;
+
+use crate::session::{Doc, Session};
+
+macro_rules! example {
+    ($path:literal) => {
+        include_str!(concat!("../../examples/", $path))
+    };
+}
+
+const NODES: &str = example!("plan/nodes/nodes.yaml");
+const PODS: &str = example!("plan/nodes/pods.yaml");
+const QUEUES: &str = example!("plan/queues/queues.yaml");
+const DEMANDS: &str = example!("plan/demands/demands.yaml");
+
+#[derive(Debug)]
+pub struct Example {
+    /// Its name in links, which has to stay.
+    pub id: &'static str,
+    pub title: &'static str,
+    /// What to notice.
+    pub note: &'static str,
+    documents: &'static [(Doc, &'static str)],
+}
+
+impl Example {
+    pub fn session(&self) -> Session {
+        Session::new(self.documents.iter().copied(), Settings::default())
+    }
+}
+
+/// The page opens on the first.
+pub static EXAMPLES: &[Example] = &[
+    Example {
+        id: "tour",
+        title: "Accepted, but wrong",
+        note: "kubectl would take this cluster. Fix what breaks later, and click any value to see where it comes from.",
+        documents: &[(Doc::Manifest, example!("tour.yaml"))],
+    },
+    Example {
+        id: "group-labels",
+        title: "Group labels and resources",
+        note: "A group's `labels` reach both Kubernetes and Ray. Those in its template reach only Kubernetes.",
+        documents: &[(Doc::Manifest, example!("group-labels.yaml"))],
+    },
+    Example {
+        id: "two-gangs",
+        title: "Two gangs in one small queue",
+        note: "Either gang fits YuniKorn's queue, but not both. The second waits for as long as the first runs.",
+        documents: &[(Doc::Manifest, example!("plan/queues/cluster.yaml")), (Doc::Queues, QUEUES)],
+    },
+    Example {
+        id: "spread",
+        title: "A spread that leaves pods Pending",
+        note: "There is room for all nine workers, but the tainted control plane counts as a host with none.",
+        documents: &[(Doc::Manifest, example!("plan/nodes/cluster.yaml")), (Doc::Nodes, NODES), (Doc::Pods, PODS)],
+    },
+    Example {
+        id: "fallback",
+        title: "Label selectors with a fallback",
+        note: "Training fills the one H100 node and falls back to A100s. No group has what `evaluate` asks for.",
+        documents: &[(Doc::Manifest, example!("plan/demands/cluster.yaml")), (Doc::Demands, DEMANDS)],
+    },
+    Example {
+        id: "subnet-id",
+        title: "The ignored SubnetId",
+        note: "`ray up` overwrites `SubnetId`, so these machines start in whichever subnet it picks.",
+        documents: &[(Doc::Manifest, example!("subnet-id.yaml"))],
+    },
+    Example {
+        id: "rayjob",
+        title: "A RayJob",
+        note: "KubeRay makes a RayCluster and a submitter Job of it, and the submitter takes a place in the gang.",
+        documents: &[(Doc::Manifest, example!("rayjob.yaml"))],
+    },
+    Example {
+        id: "rayservice",
+        title: "A RayService",
+        note: "Its pods get a `ray.io/serve` label, and its workers a readiness probe that asks Serve.",
+        documents: &[(Doc::Manifest, example!("rayservice.yaml"))],
+    },
+    Example {
+        id: "production",
+        title: "A clean production cluster",
+        note: "Autoscaling, a head that takes no tasks, workers spread over zones and GPUs from zero, with no warning.",
+        documents: &[(Doc::Manifest, example!("production.yaml"))],
+    },
+];
+
+pub fn find(id: &str) -> Option<&'static Example> {
+    EXAMPLES.iter().find(|example| example.id == id)
+}
+
+/// A ready-made side document.
+pub struct Preset {
+    doc: Doc,
+    pub title: &'static str,
+    pub text: &'static str,
+}
+
+static PRESETS: &[Preset] = &[
+    Preset { doc: Doc::Nodes, title: "Three small nodes", text: NODES },
+    Preset { doc: Doc::Nodes, title: "CPU and GPU pools", text: example!("presets/nodes.yaml") },
+    Preset { doc: Doc::Pods, title: "A database", text: PODS },
+    Preset { doc: Doc::Queues, title: "One small queue", text: QUEUES },
+    Preset { doc: Doc::Queues, title: "A queue for each team", text: example!("presets/queues.yaml") },
+    Preset { doc: Doc::Demands, title: "Training with a fallback", text: DEMANDS },
+    Preset { doc: Doc::Demands, title: "Many small tasks", text: example!("presets/demands.yaml") },
+];
+
+pub fn presets(doc: Doc) -> impl Iterator<Item = &'static Preset> {
+    PRESETS.iter().filter(move |preset| preset.doc == doc)
+}

@@ -1,0 +1,83 @@
+//! The bindings to JavaScript: the exports of web/host/index.ts, and the object that the code editor reports to.
+
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlElement, KeyboardEvent};
+use yew::Callback;
+
+use crate::derived::{Checked, assist};
+
+#[wasm_bindgen(raw_module = "./host.js")]
+extern "C" {
+    pub fn remember(stored: &str);
+    #[wasm_bindgen(catch)]
+    pub async fn copy(text: &str) -> Result<(), JsValue>;
+    pub fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = onFragment)]
+    pub fn on_fragment(listener: &Closure<dyn Fn()>);
+    #[wasm_bindgen(js_name = revealLit)]
+    pub fn reveal_lit(panel: &HtmlElement);
+    pub fn rove(event: &KeyboardEvent, selector: &str);
+
+    pub type CodeEditor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &HtmlElement, listener: Listener) -> CodeEditor;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &CodeEditor, name: &str, hint: &str, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn forget(this: &CodeEditor);
+    #[wasm_bindgen(method)]
+    pub fn mark(this: &CodeEditor, json: &str);
+    #[wasm_bindgen(method)]
+    pub fn select(this: &CodeEditor, from: usize, to: usize, focus: bool);
+}
+
+/// What the code editor calls. Positions count UTF-16 units.
+#[wasm_bindgen]
+pub struct Listener {
+    pub(crate) edited: Callback<String>,
+    pub(crate) moved: Callback<(usize, bool)>,
+    pub(crate) fix: Callback<usize>,
+    /// The latest check, while the document is one that the core can help with.
+    pub(crate) checked: Callback<(), Option<Rc<Checked>>>,
+}
+
+#[wasm_bindgen]
+impl Listener {
+    pub fn edited(&self, text: String) {
+        self.edited.emit(text);
+    }
+
+    pub fn moved(&self, line: usize, by_user: bool) {
+        self.moved.emit((line, by_user));
+    }
+
+    pub fn fix(&self, mark: usize) {
+        self.fix.emit(mark);
+    }
+
+    pub fn complete(&self, text: &str, at: usize) -> Option<String> {
+        self.checked.emit(()).map(|checked| assist::complete(&checked, text, at).to_string())
+    }
+
+    pub fn hover(&self, text: &str, at: usize) -> Option<String> {
+        self.checked.emit(()).map(|checked| assist::hover(&checked, text, at).to_string())
+    }
+}
+
+/// The address after its `#`.
+pub fn fragment() -> String {
+    gloo::utils::window().location().hash().unwrap_or_default().trim_start_matches('#').to_owned()
+}
+
+/// Gives the address another fragment, without a step in the history, and returns the whole address.
+pub fn set_fragment(fragment: &str) -> String {
+    let href = gloo::utils::window().location().href().unwrap_or_default();
+    let page = href.split('#').next().unwrap_or_default();
+    let address = if fragment.is_empty() { page.to_owned() } else { format!("{page}#{fragment}") };
+    if address != href {
+        gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(&address)).ok();
+    }
+    address
+}

@@ -1,0 +1,30 @@
+//! rayward's editor. It holds no rules: all that it shows comes from the core.
+//!
+//! ```text
+//! session -> derived, gallery -> address, storage -> state -> host -> components
+//! ```
+
+mod address;
+mod components;
+mod derived;
+mod gallery;
+mod host;
+mod session;
+mod state;
+mod storage;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::components::{App, AppProps};
+use crate::state::State;
+
+/// Mounts the editor. `rescued` is the session of an instance that trapped.
+#[wasm_bindgen]
+pub fn start(root: web_sys::Element, rescued: Option<String>) {
+    let state = State::new(storage::load_drafts(), js_sys::Date::now() as storage::DraftId);
+    let initial = match rescued.and_then(|json| session::format::read(&json).ok()) {
+        Some(session) => state.rescued(session),
+        None => state.following(&host::fragment()),
+    };
+    yew::Renderer::<App>::with_root_and_props(root, AppProps { initial }).render();
+}

@@ -1,0 +1,84 @@
+//! The JSON that drafts and share links hold. Every version that was ever written has to stay readable.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rayward_core::Settings;
+use serde::{Deserialize, Serialize};
+
+use super::{Doc, Session};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u64,
+    documents: BTreeMap<Doc, Rc<str>>,
+    #[serde(default)]
+    settings: Settings,
+}
+
+/// Why a stored session cannot be opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Damaged,
+    Newer,
+    TooLarge,
+}
+
+impl Unreadable {
+    /// The end of a sentence about the link or draft.
+    pub fn predicate(self) -> &'static str {
+        match self {
+            Self::Damaged => "is damaged or cut short",
+            Self::Newer => "was made by a newer rayward",
+            Self::TooLarge => "is too large",
+        }
+    }
+}
+
+pub fn write(session: &Session) -> String {
+    let Session { documents, settings } = session.clone();
+    serde_json::to_string(&Stored { version: VERSION, documents, settings }).expect("every key is a string")
+}
+
+pub fn read(json: &str) -> Result<Session, Unreadable> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: u64,
+    }
+    match serde_json::from_str(json) {
+        Ok(Head { version: VERSION }) => {
+            let stored: Stored = serde_json::from_str(json).map_err(|_| Unreadable::Damaged)?;
+            Ok(Session::new(stored.documents, stored.settings))
+        }
+        Ok(Head { version }) if version > VERSION => Err(Unreadable::Newer),
+        _ => Err(Unreadable::Damaged),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rayward_core::settings::{Gate, Release, Scheduler};
+
+    use super::*;
+
+    #[test]
+    fn reads_the_frozen_draft_of_version_1() {
+        let session = read(include_str!("../../../tests/e2e/editor/samples/draft-v1.json")).unwrap();
+        assert_eq!(session.title(), "frozen-draft");
+        assert!(Doc::ALL.iter().all(|doc| session.get(*doc).is_some()));
+        assert_eq!(session.settings.kuberay, Some(Release::V1_7));
+        assert_eq!(session.settings.scheduler, Some(Scheduler::YuniKorn));
+        assert_eq!(session.settings.feature_gates, Some([(Gate::CronJob, true)].into()));
+        assert_eq!(read(&write(&session)), Ok(session));
+    }
+
+    #[test]
+    fn tells_a_newer_format_from_a_damaged_one() {
+        assert_eq!(read(r#"{"version": 2, "files": []}"#), Err(Unreadable::Newer));
+        for json in ["", "[]", r#"{"version": 0}"#, r#"{"version": 1, "documents": 3}"#] {
+            assert_eq!(read(json), Err(Unreadable::Damaged), "{json}");
+        }
+    }
+}

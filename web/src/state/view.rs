@@ -1,0 +1,96 @@
+//! The parts of the state that say what is on screen.
+
+use rayward_core::tree::Span;
+
+use crate::session::{Doc, Session};
+
+/// What the left half shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Doc(Doc),
+    Settings,
+}
+
+impl Default for Pane {
+    fn default() -> Self {
+        Self::Doc(Doc::Manifest)
+    }
+}
+
+impl Pane {
+    /// The document in the code editor, which is hidden behind the settings.
+    pub fn doc(self) -> Doc {
+        match self {
+            Self::Doc(doc) => doc,
+            Self::Settings => Doc::Manifest,
+        }
+    }
+}
+
+/// What the right half shows below the problems.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Cluster,
+    Labels,
+    TaskGroups,
+    RayStart,
+    Objects,
+    Diff,
+    Plan,
+    Admission,
+    Terminal,
+}
+
+impl Tab {
+    pub const ALL: [(Self, &str); 9] = [
+        (Self::Cluster, "Cluster"),
+        (Self::Labels, "Labels"),
+        (Self::TaskGroups, "Task groups"),
+        (Self::RayStart, "ray start"),
+        (Self::Objects, "Objects"),
+        (Self::Diff, "Diff"),
+        (Self::Plan, "Plan"),
+        (Self::Admission, "Admission"),
+        (Self::Terminal, "Terminal"),
+    ];
+
+    /// The tab that a session is most likely about.
+    pub fn first_for(session: &Session) -> Self {
+        let plans = Doc::PLAN.iter().any(|doc| session.get(*doc).is_some());
+        if plans { Self::Plan } else { Self::Cluster }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Gallery,
+    Fixes,
+}
+
+/// A request to the code editor to select some text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reveal {
+    pub span: Span,
+    /// Whether to go there, too.
+    pub focus: bool,
+    /// Tells two requests for the same text apart.
+    pub serial: u32,
+}
+
+/// A message at the foot of the page. A good one fades, and a bad one stays until it is dismissed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub text: String,
+    pub bad: bool,
+}
+
+impl Notice {
+    pub fn good(text: impl Into<String>) -> Self {
+        Self { text: text.into(), bad: false }
+    }
+
+    pub fn bad(text: impl Into<String>) -> Self {
+        Self { text: text.into(), bad: true }
+    }
+}
