@@ -7,6 +7,7 @@ mod lint;
 mod npm;
 mod policy;
 mod serve;
+mod reference;
 mod setup;
 mod test;
 mod wasm;
@@ -29,6 +30,8 @@ enum Task {
     Lint,
     /// Build the editor and serve it on this machine
     Serve(serve::Args),
+    /// Write docs/rules/ anew, from the records of the rules
+    Rules,
     /// Run every test that needs no Go and no server
     Test(test::Args),
 }
@@ -42,6 +45,7 @@ fn main() -> anyhow::Result<()> {
         Task::Generate => conformance::generate(&sh),
         Task::Lint => lint::run(&sh),
         Task::Serve(args) => serve::run(&sh, &args),
+        Task::Rules => reference::write(&sh),
         Task::Test(args) => test::run(&sh, &args),
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::wasm::Effort;
-use crate::{chromium, dist, setup};
+use crate::{chromium, dist, reference, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,5 +22,5 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let mut suites = sh.read_dir("tests/e2e")?;
     suites.retain(|file| file.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(".test")));
     cmd!(sh, "node --test --test-concurrency=1 {suites...}").run()?;
-    Ok(())
+    reference::check(sh)
 }

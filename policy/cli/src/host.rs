@@ -75,12 +75,12 @@ impl io::Read for Stdin<'_> {
     }
 }
 
-/// A failure to `act` on a path, in the same words on every host.
+/// A failure to `act` on a path, with the usual causes in the same words on every host.
 pub(crate) fn failure(act: &str, path: &Path, error: &io::Error) -> anyhow::Error {
     let cause = match error.kind() {
         ErrorKind::NotFound => "no such file or directory".to_owned(),
-        ErrorKind::Other => error.to_string(),
-        kind => kind.to_string(),
+        kind @ (ErrorKind::PermissionDenied | ErrorKind::IsADirectory | ErrorKind::NotADirectory) => kind.to_string(),
+        _ => error.to_string(),
     };
     anyhow::anyhow!("cannot {act} {}: {cause}", path.display())
 }

@@ -2,7 +2,7 @@
 //! and the npm package run the same code.
 //!
 //! ```text
-//! host -> terminal -> config -> input -> check -> reports -> commands
+//! host -> terminal -> config -> input -> check -> reports, lsp -> commands
 //! ```
 
 pub mod check;
@@ -10,6 +10,7 @@ mod commands;
 pub mod config;
 pub mod host;
 mod input;
+mod lsp;
 pub mod reports;
 mod terminal;
 

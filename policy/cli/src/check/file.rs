@@ -7,6 +7,7 @@ use rayward_core::analysis::Content;
 use rayward_core::report::{Assumed, Diagnostic, diagnostics};
 use rayward_core::{Analysis, analyze};
 
+use super::repair::{self, Repairs};
 use crate::host::Host;
 use crate::input::{Input, Skip, Source, helm_advice};
 
@@ -15,6 +16,7 @@ use crate::input::{Input, Skip, Source, helm_advice};
 pub struct Options {
     /// Whether a named file may be skipped like one that was found.
     pub skip_unrelated: bool,
+    pub repairs: Option<Repairs>,
 }
 
 /// The findings of one text.
@@ -29,6 +31,10 @@ pub struct Checked {
     /// How many objects were of other kinds.
     pub(crate) others: usize,
     pub(crate) assumed: BTreeSet<Assumed>,
+    /// How many fixes were written. The findings are those that are left.
+    pub(crate) fixed: usize,
+    /// The fixes that were only to be shown.
+    pub(crate) diff: Option<String>,
 }
 
 /// What became of one file.
@@ -40,11 +46,17 @@ pub(super) struct Outcome {
 
 impl Checked {
     /// The findings of the text that `analysis` was made from.
-    pub fn new(name: String, text: String, analysis: &Analysis) -> Self {
-        let findings = diagnostics(analysis, &text, &name);
-        let text = if findings.is_empty() { String::new() } else { text };
-        let (objects, others) = (analysis.items.len(), analysis.skipped);
-        Self { name, text, findings, objects, others, assumed: Assumed::all(analysis) }
+    pub fn new(name: &str, text: &str, analysis: &Analysis) -> Self {
+        let findings = diagnostics(analysis, text, name);
+        Self {
+            name: name.to_owned(),
+            text: if findings.is_empty() { String::new() } else { text.to_owned() },
+            findings,
+            objects: analysis.items.len(),
+            others: analysis.skipped,
+            assumed: Assumed::all(analysis),
+            ..Self::default()
+        }
     }
 }
 
@@ -58,17 +70,22 @@ pub(super) fn check(host: &dyn Host, input: &Input, options: Options) -> Result<
         });
     }
     let source = Source::read(host, &input.path)?;
-    let analysis = analyze(&source.text, &input.settings);
-    if let Some(advice) = helm_advice(&source, &analysis) {
-        return Ok(Outcome { verdict: Err(Skip::Unrelated), note: Some(advice) });
+    let mut outcome = judge(&source, &analyze(&source.text, &input.settings), insists);
+    if let Some(repairs) = options.repairs {
+        repair::apply(host, input, &source, outcome.verdict.as_mut().ok(), repairs)?;
     }
-    match analysis.content {
-        Content::Template if !insists => return Ok(Outcome { verdict: Err(Skip::Template), note: None }),
-        Content::Empty | Content::Unrelated if !insists => {
-            return Ok(Outcome { verdict: Err(Skip::Unrelated), note: None });
-        }
-        _ => {}
+    Ok(outcome)
+}
+
+fn judge(source: &Source, analysis: &Analysis, insists: bool) -> Outcome {
+    let skip = |skip, note| Outcome { verdict: Err(skip), note };
+    match (analysis.content, helm_advice(source, analysis)) {
+        (_, advice @ Some(_)) => skip(Skip::Unrelated, advice),
+        (Content::Template, _) if !insists => skip(Skip::Template, None),
+        (Content::Empty | Content::Unrelated, _) if !insists => skip(Skip::Unrelated, None),
+        _ => Outcome {
+            verdict: Ok(Checked::new(&source.name, &source.text, analysis)),
+            note: analysis.items.is_empty().then(|| format!("{} holds no Ray resource", source.name)),
+        },
     }
-    let note = analysis.items.is_empty().then(|| format!("{} holds no Ray resource", source.name));
-    Ok(Outcome { verdict: Ok(Checked::new(source.name, source.text, &analysis)), note })
 }

@@ -2,9 +2,11 @@
 
 mod baseline;
 mod file;
+mod repair;
 mod run;
 
 pub(crate) use baseline::Baseline;
 pub use file::Checked;
 pub(crate) use file::Options;
-pub use run::{Run, Totals};
+pub(crate) use repair::Repairs;
+pub use run::Run;

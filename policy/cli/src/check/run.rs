@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rayward_core::finding::Severity;
-use rayward_core::report::{Assumed, Diagnostic};
-use serde::Serialize;
+use rayward_core::report::{Assumed, Diagnostic, Summary};
 
 use super::file::{self, Checked, Options};
 use crate::host::Host;
@@ -22,21 +21,6 @@ pub struct Run {
     pub(crate) baselined: usize,
     /// The files that could not be read or written, each with the cause.
     pub(crate) failures: Vec<String>,
-}
-
-/// The `summary` of the JSON report.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Totals {
-    pub(crate) files: usize,
-    pub(crate) checked: usize,
-    pub(crate) skipped: usize,
-    pub(crate) errors: usize,
-    pub(crate) warnings: usize,
-    pub(crate) infos: usize,
-    pub(crate) skipped_files: usize,
-    pub(crate) failed_files: usize,
-    pub(crate) baselined: usize,
 }
 
 impl From<Checked> for Run {
@@ -84,18 +68,18 @@ impl Run {
         self.files.iter().flat_map(|file| &file.assumed).copied().collect()
     }
 
-    pub(crate) fn totals(&self) -> Totals {
+    pub(crate) fn fixed(&self) -> usize {
+        self.files.iter().map(|file| file.fixed).sum()
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
         let count = |severity| self.findings().filter(|finding| finding.severity == severity).count();
-        Totals {
+        Summary {
             files: self.files.len(),
             checked: self.files.iter().map(|file| file.objects).sum(),
             skipped: self.files.iter().map(|file| file.others).sum(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
-            infos: count(Severity::Info),
-            skipped_files: self.skipped.values().sum(),
-            failed_files: self.failures.len(),
-            baselined: self.baselined,
         }
     }
 }

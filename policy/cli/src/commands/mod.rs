@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod lsp;
 mod plan;
 mod render;
 
@@ -37,6 +38,8 @@ enum Command {
     Plan(plan::Args),
     /// Describe a rule, or list them all
     Explain(explain::Args),
+    /// Serve an editor over the Language Server Protocol
+    Lsp(lsp::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -62,6 +65,7 @@ pub fn run(host: &dyn Host, arguments: impl IntoIterator<Item = OsString>) -> u8
         Ok(Command::Render(args)) => render::run(host, &args),
         Ok(Command::Plan(args)) => plan::run(host, &args),
         Ok(Command::Explain(args)) => explain::run(host, &args),
+        Ok(Command::Lsp(args)) => lsp::run(host, &args),
         Ok(Command::Completions { shell }) => completions(host, shell),
         Err(usage) => show_usage(host, &usage),
     };

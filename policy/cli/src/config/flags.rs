@@ -25,6 +25,9 @@ pub struct SettingsArgs {
     /// An option of the operator, such as clusterDomain=corp.local; may be repeated
     #[arg(long, value_name = "KEY=YAML", value_parser = entry)]
     operator: Vec<Entries>,
+    /// The API server lets Pods tolerate the taints that are named after their accelerators
+    #[arg(long)]
+    extended_resource_toleration: bool,
     /// Set a rule to error, warning, info or off; may be repeated
     #[arg(long, value_name = "RULE=LEVEL", value_parser = entry)]
     rule: Vec<Entries>,
@@ -46,6 +49,7 @@ impl SettingsArgs {
             "featureGates": map(&self.feature_gates),
             "namespace": self.namespace,
             "operator": map(&self.operator),
+            "extendedResourceToleration": self.extended_resource_toleration.then_some(true),
             "rules": map(&self.rule),
             "limits": map(&self.limit),
         });

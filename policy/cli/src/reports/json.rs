@@ -1,16 +1,38 @@
 //! `--format json`.
 
+use std::collections::BTreeSet;
+
+use rayward_core::report::{Assumed, Diagnostic, Summary};
 use serde::Serialize;
 
 use crate::check::Run;
 
+#[derive(Serialize)]
+struct Report<'a> {
+    findings: Vec<&'a Diagnostic>,
+    summary: Totals,
+    assumed: BTreeSet<Assumed>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Totals {
+    #[serde(flatten)]
+    counts: Summary,
+    skipped_files: usize,
+    failed_files: usize,
+    baselined: usize,
+    fixed: usize,
+}
+
 /// The JSON of a run, which the npm package returns as well.
 pub fn report(run: &Run) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Report<Findings, Summary, Assumed> {
-        findings: Findings,
-        summary: Summary,
-        assumed: Assumed,
-    }
-    Report { findings: run.findings().collect::<Vec<_>>(), summary: run.totals(), assumed: run.assumed() }
+    let summary = Totals {
+        counts: run.summary(),
+        skipped_files: run.skipped.values().sum(),
+        failed_files: run.failures.len(),
+        baselined: run.baselined,
+        fixed: run.fixed(),
+    };
+    Report { findings: run.findings().collect(), summary, assumed: run.assumed() }
 }

@@ -1,5 +1,6 @@
 //! The formats of `check`, one file each.
 
+pub(crate) mod diff;
 mod fingerprint;
 mod github;
 mod gitlab;

@@ -1,6 +1,7 @@
 //! Findings with their lines and edits, in the shape that every door shows.
 
 mod assumed;
+mod closing;
 mod diagnostic;
 mod fix;
 mod lines;
@@ -11,6 +12,7 @@ mod snippet;
 mod underline;
 
 pub use assumed::Assumed;
+pub use closing::{Closing, closing};
 pub use diagnostic::{Diagnostic, Edit, Note, Repair, Summary, diagnostics};
 pub use fix::{Fixed, Fixes, fix, patched};
 pub use lines::{Lines, Region};

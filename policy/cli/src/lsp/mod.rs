@@ -1,0 +1,7 @@
+//! The language server: the core's findings, fixes, completions and hovers, over standard input and output.
+
+mod document;
+mod features;
+mod server;
+
+pub use server::serve;
