@@ -6,12 +6,48 @@ use xshell::{Shell, cmd};
 use crate::setup;
 use crate::wasm::{self, Effort};
 
+const BINDINGS: &str = "target/npm/bindings";
+const PACKAGE: &str = "target/npm/package";
+
+/// The files that go in as they are, each with its name in the package.
+const COPIES: [(&str, &str); 5] = [
+    ("policy/npm/package.json", "package.json"),
+    ("policy/npm/js/index.d.ts", "index.d.ts"),
+    ("policy/npm/js/index.d.ts", "index.d.cts"),
+    ("docs/npm.md", "README.md"),
+    ("LICENSE", "LICENSE"),
+];
+
+const ESM: &[&str] = &["--format=esm"];
+/// CommonJS has no `import.meta`.
+const CJS: &[&str] = &[
+    "--format=cjs",
+    "--out-extension:.js=.cjs",
+    "--define:import.meta.url=moduleUrl",
+    r#"--banner:js="use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename);"#,
+];
+
 /// Writes `dist/rayward-*.tgz`.
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let module = wasm::build(sh, "rayward-npm", effort)?;
-    let module = wasm::bindgen(sh, &module, "policy/npm/lib", "rayward")?;
+    let module = wasm::bindgen(sh, &module, BINDINGS, "rayward")?;
     wasm::optimise(sh, &module, effort)?;
+    sh.remove_path(PACKAGE)?;
+    let package = sh.create_dir(PACKAGE)?;
+    sh.copy_file(module, &package)?;
+    COPIES.iter().try_for_each(|(from, to)| sh.copy_file(from, package.join(to)))?;
+    bundle(sh, &["node.ts", "browser.ts"], ESM)?;
+    bundle(sh, &["node.ts", "bin.ts"], CJS)?;
     let npm = setup::npm()?;
-    cmd!(sh, "{npm} pack ./policy/npm --silent --pack-destination dist").run()?;
+    cmd!(sh, "{npm} pack ./{PACKAGE} --silent --pack-destination dist").run()?;
+    Ok(())
+}
+
+fn bundle(sh: &Shell, entries: &[&str], format: &[&str]) -> Result<()> {
+    let esbuild = setup::node_tool(sh, "esbuild")?;
+    let entries = entries.iter().map(|entry| format!("policy/npm/js/{entry}"));
+    let bindings = format!("--alias:rayward-bindings=./{BINDINGS}/rayward.js");
+    let options = ["--bundle", "--platform=node", "--target=es2022", "--log-level=warning", &bindings];
+    cmd!(sh, "{esbuild} {entries...} {options...} {format...} --outdir={PACKAGE}").run()?;
     Ok(())
 }

@@ -1,0 +1,48 @@
+// The API over the wasm module, for Node and for browsers alike. index.d.ts documents it.
+
+import initModule, * as wasm from "rayward-bindings";
+import type * as Api from "./index.d.ts";
+import { wasmUrl } from "./module.ts";
+
+function string(value: unknown, name: string): string {
+  if (typeof value !== "string") throw new TypeError(`\`${name}\` must be a string`);
+  return value;
+}
+
+function object(value: unknown, name: string): string {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw new TypeError(`\`${name}\` must be an object`);
+  }
+  return JSON.stringify(value);
+}
+
+/** @param readModule Gives the module at once, where that can be done. */
+export function createApi(readModule?: (url: URL) => Uint8Array): typeof Api {
+  let isLoaded = false;
+
+  function loaded(): typeof wasm {
+    if (!isLoaded) {
+      if (!readModule) throw new Error("rayward is not loaded yet: `await init()` first");
+      wasm.initSync({ module: readModule(wasmUrl()) });
+      isLoaded = true;
+    }
+    return wasm;
+  }
+
+  return {
+    async init(source) {
+      if (isLoaded) return;
+      await initModule({ module_or_path: source ?? readModule?.(wasmUrl()) ?? wasmUrl() });
+      isLoaded = true;
+    },
+    check: (text, settings = {}, { file = "<stdin>" } = {}) =>
+      JSON.parse(loaded().check(string(text, "text"), object(settings, "settings"), string(file, "file"))),
+    fix: (text, settings = {}, { unsafeFixes = false } = {}) =>
+      JSON.parse(loaded().fix(string(text, "text"), object(settings, "settings"), unsafeFixes === true)),
+    render: (text, settings = {}) => JSON.parse(loaded().render(string(text, "text"), object(settings, "settings"))),
+    plan: (text, inputs = {}, settings = {}) =>
+      JSON.parse(loaded().plan(string(text, "text"), object(inputs, "inputs"), object(settings, "settings"))),
+    explain: (rule?: string) => JSON.parse(loaded().explain(rule === undefined ? rule : string(rule, "rule"))),
+    admit: (request, settings) => JSON.parse(loaded().admit(object(request, "request"), object(settings, "settings"))),
+  };
+}

@@ -1,0 +1,94 @@
+// Node's files and streams, for the CLI in the wasm module. src/host.rs calls these methods.
+
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+
+const CHUNK = 64 << 10;
+
+/** Repeats a call while its stream, which another program may have made non-blocking, is not ready. */
+function whenReady(call: () => number): number {
+  for (;;) {
+    try {
+      return call();
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      // Windows reports the end of a pipe as an error.
+      if (code === "EOF") return 0;
+      if (code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}
+
+function withFile<T>(file: string, flags: string, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, flags);
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function kindOf(entry: fs.Stats | fs.Dirent): string {
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "directory";
+  return entry.isSymbolicLink() ? "link" : "special";
+}
+
+export const host = {
+  read: (file: string, limit: number): Uint8Array =>
+    withFile(file, "r", (descriptor) => {
+      const chunks: Buffer[] = [];
+      for (let left = limit; left > 0; ) {
+        const chunk = Buffer.allocUnsafe(Math.min(left, CHUNK));
+        const length = whenReady(() => fs.readSync(descriptor, chunk));
+        if (length === 0) break;
+        chunks.push(chunk.subarray(0, length));
+        left -= length;
+      }
+      return Buffer.concat(chunks);
+    }),
+
+  replace(file: string, bytes: Uint8Array): void {
+    const exists = fs.existsSync(file);
+    const target = exists ? fs.realpathSync.native(file) : file;
+    const mode = exists ? withFile(target, "r+", (descriptor) => fs.fstatSync(descriptor).mode) : undefined;
+    const draft = path.join(path.dirname(target), `.tmp${globalThis.crypto.randomUUID()}`);
+    try {
+      withFile(draft, "wx", (descriptor) => {
+        if (mode !== undefined) fs.fchmodSync(descriptor, mode);
+        fs.writeFileSync(descriptor, bytes);
+        fs.fsyncSync(descriptor);
+      });
+      fs.renameSync(draft, target);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  },
+
+  kind(file: string): string | undefined {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    return stats && kindOf(stats);
+  },
+
+  /** Each entry as `name/kind`. */
+  list: (directory: string): string[] =>
+    fs.readdirSync(directory, { withFileTypes: true }).map((entry) => `${entry.name}/${kindOf(entry)}`),
+
+  resolve: (directory: string): string => fs.realpathSync.native(directory).replaceAll(path.sep, "/"),
+
+  readStdin: (buffer: Uint8Array): number => whenReady(() => fs.readSync(0, buffer)),
+
+  write(stream: number, bytes: Uint8Array): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += whenReady(() => fs.writeSync(stream, bytes, done));
+    }
+  },
+
+  // Loading `node:tty` takes milliseconds, which a pipe or a file need not pay.
+  isTerminal: (stream: number): boolean =>
+    fs.fstatSync(stream).isCharacterDevice() && createRequire(import.meta.url)("node:tty").isatty(stream),
+
+  variable: (name: string): string | undefined => process.env[name],
+};

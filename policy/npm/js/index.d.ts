@@ -1,0 +1,237 @@
+/**
+ * Loads the wasm module. A browser must await this once before any other call; Node need not.
+ * @param source The module or its address, if it is not beside the script.
+ */
+export function init(source?: string | URL | ArrayBuffer | Uint8Array): Promise<void>;
+
+/** The faults of a manifest or a VM cluster file, as `rayward check --format json` gives them. */
+export function check(text: string, settings?: Settings, options?: { file?: string }): Report;
+
+/** The text with its safe fixes applied. `unsafeFixes` adds those that guess what was meant. */
+export function fix(text: string, settings?: Settings, options?: { unsafeFixes?: boolean }): Fixed;
+
+/** What KubeRay makes of a manifest, with one Pod per group, as `rayward render --format json` gives it. */
+export function render(text: string, settings?: Settings): List;
+
+/** The sizes of a manifest's clusters, and an answer for each input, as `rayward plan --format json` gives them. */
+export function plan(text: string, inputs?: PlanInputs, settings?: Settings): Plan;
+
+/** The page of a rule. */
+export function explain(rule: string): Rule;
+/** The pages of all rules. */
+export function explain(): Rule[];
+
+/** What the admission policy answers to the `request` of an AdmissionReview. */
+export function admit(request: AdmissionRequest, settings: PolicySettings): Decision;
+
+export type Release = "1.5" | "1.6" | "1.7" | "1.8";
+export type Scheduler = "none" | "yunikorn" | "volcano" | "kai-scheduler" | "scheduler-plugins";
+export type Severity = "error" | "warning" | "info";
+export type Stage = "yaml" | "api-server" | "operator" | "pod" | "scheduler" | "ray" | "launcher";
+
+/** As in `rayward.yaml`. An unknown key, rule or value makes a call throw. */
+export interface Settings {
+  /** The newest by default. */
+  kuberay?: Release;
+  /** Inferred from each object's labels by default. */
+  scheduler?: Scheduler;
+  /** Absent means that the gates are not known; `{}` that all are at their defaults. */
+  featureGates?: Record<string, boolean>;
+  operator?: Operator;
+  /** The namespace of objects that name none. */
+  namespace?: string;
+  /** Whether the API server lets Pods tolerate the taints that are named after their accelerators. */
+  extendedResourceToleration?: boolean;
+  rules?: Record<string, Severity | "off">;
+  limits?: Limits & { namespaces?: Record<string, Limits> };
+}
+
+/** The operator's options that change what it creates. */
+export interface Operator {
+  initContainerInjection?: boolean;
+  probesInjection?: boolean;
+  headClusterIpService?: boolean;
+  loginShell?: boolean;
+  deterministicHeadPodName?: boolean;
+  clusterDomain?: string;
+  openShift?: boolean;
+  ingressOnOpenShift?: boolean;
+  webhooks?: boolean;
+  allowedNodeLabels?: string[];
+  collectorImage?: string;
+  headSidecarContainers?: object[];
+  workerSidecarContainers?: object[];
+  defaultContainerEnvs?: object[];
+  defaultPodLabels?: Record<string, string>;
+  defaultPodAnnotations?: Record<string, string>;
+}
+
+/** A platform team's guard rails. A ceiling is a number, a Kubernetes quantity, or `"unlimited"`. */
+export interface Limits {
+  maxPods?: number | string;
+  maxCpus?: number | string;
+  maxMemory?: number | string;
+  maxGpus?: number | string;
+  allowedQueues?: string[];
+  requireGangScheduling?: boolean;
+  requiredGroupLabels?: string[];
+}
+
+export interface Report {
+  findings: Finding[];
+  summary: Summary;
+  assumed: { kuberay: Release; scheduler: Scheduler; schedulerInferred: boolean }[];
+}
+
+export interface Summary {
+  files: number;
+  /** Objects checked. */
+  checked: number;
+  /** Objects of other kinds. */
+  skipped: number;
+  errors: number;
+  warnings: number;
+  skippedFiles: number;
+  failedFiles: number;
+  baselined: number;
+  fixed: number;
+}
+
+/** Lines and columns start at 1. Columns count code points, not UTF-16 units. The end is exclusive. */
+export interface Region {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Finding extends Region {
+  rule: string;
+  severity: Severity;
+  stage: Stage;
+  file: string;
+  /** The chart's template, in the output of `helm template`. */
+  source?: string;
+  /** From 0. */
+  document: number;
+  /** `Kind/name`. */
+  object?: string;
+  group?: string;
+  path: string;
+  message: string;
+  help?: string;
+  related: (Region & { path: string; message: string })[];
+  fix?: { title: string; safe: boolean; edits: (Region & { text: string })[] };
+}
+
+export interface Fixed {
+  text: string;
+  /** How many fixes were applied. */
+  applied: number;
+}
+
+export interface List {
+  apiVersion: "v1";
+  kind: "List";
+  items: KubernetesObject[];
+}
+
+export interface KubernetesObject {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name?: string;
+    generateName?: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  [field: string]: unknown;
+}
+
+/** The texts of the files that `rayward plan` takes. */
+export interface PlanInputs {
+  nodes?: string;
+  pods?: string;
+  queues?: string;
+  demands?: string;
+}
+
+/** Kubernetes quantities by resource name. */
+export type Amounts = Record<string, string>;
+
+export interface Size {
+  pods: number;
+  resources: Amounts;
+}
+
+export interface Sizes {
+  min: Size;
+  desired: Size;
+  /** Null without a bound. */
+  max: Size | null;
+}
+
+/** Maps are keyed by cluster, then by group. */
+export interface Plan {
+  sizes: Record<string, { kind: string; groups: Record<string, Sizes & { each: Amounts }>; total: Sizes }>;
+  placement?: Record<string, Record<string, Placement>>;
+  gangs?: Record<string, { queue?: string; verdict: "starts" | "waits" | "rejected"; reasons: string[] }>;
+  autoscale?: Launches & { primaryOnly?: Launches; nodeTypes: Record<string, NodeType> };
+  notes: string[];
+  /** Why a question has no answer. */
+  failures: string[];
+  /** The faults of the inputs. */
+  findings: Finding[];
+}
+
+export interface Placement {
+  running: number;
+  pending: number;
+  nodes: Record<string, number>;
+  certain: boolean;
+  reasons: string[];
+}
+
+export interface Launches {
+  launch: Record<string, number>;
+  infeasible: Record<string, number>;
+}
+
+export interface NodeType {
+  resources: Record<string, number>;
+  labels: Record<string, string>;
+  minWorkers: number;
+  maxWorkers: number;
+}
+
+export interface Rule {
+  name: string;
+  stage: Stage;
+  severity: Severity;
+  summary: string;
+  markdown: string;
+}
+
+export interface AdmissionRequest {
+  operation?: string;
+  subResource?: string;
+  namespace?: string;
+  userInfo?: { username?: string };
+  object?: object | null;
+  oldObject?: object | null;
+}
+
+export interface PolicySettings extends Settings {
+  kuberay: Release;
+  exemptUsers?: string[];
+  warnOnly?: boolean;
+  allowIgnore?: "nothing" | "warnings" | "errors";
+}
+
+export interface Decision {
+  allowed: boolean;
+  /** One line per error. */
+  denials: string[];
+  warnings: string[];
+}

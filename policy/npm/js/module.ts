@@ -1,0 +1,3 @@
+// Where the wasm module is: beside each built entry point.
+
+export const wasmUrl = (): URL => new URL("rayward_bg.wasm", import.meta.url);

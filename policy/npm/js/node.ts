@@ -1,0 +1,6 @@
+// The entry point in Node, which reads the module at the first call.
+
+import { readFileSync } from "node:fs";
+import { createApi } from "./api.ts";
+
+export const { init, check, fix, render, plan, explain, admit } = createApi((url) => readFileSync(url));

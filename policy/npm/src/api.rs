@@ -1,0 +1,88 @@
+//! The functions behind `js/api.ts`. Settings and results cross as JSON.
+
+use rayward::check::{Checked, Run};
+use rayward::config::parse_settings;
+use rayward::reports::json;
+use rayward_core::admission::{PolicySettings, decide};
+use rayward_core::catalog::{self, page};
+use rayward_core::plan::{Input, Inputs};
+use rayward_core::report::{Fixes, List};
+use rayward_core::{Settings, analyze};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+/// JSON, or what JavaScript throws as an `Error`.
+type Answer = Result<String, JsError>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SideTexts {
+    nodes: Option<String>,
+    pods: Option<String>,
+    queues: Option<String>,
+    demands: Option<String>,
+}
+
+#[wasm_bindgen]
+pub fn check(text: &str, settings: &str, file: &str) -> Answer {
+    let analysis = analyze(text, &read_settings(settings)?);
+    answer(&json::report(&Run::from(Checked::new(file, text, &analysis))))
+}
+
+#[wasm_bindgen]
+pub fn fix(text: &str, settings: &str, unsafe_fixes: bool) -> Answer {
+    let which = if unsafe_fixes { Fixes::All } else { Fixes::Safe };
+    let fixed = rayward_core::fix(text, &read_settings(settings)?, which);
+    answer(&json!({"text": fixed.text, "applied": fixed.applied}))
+}
+
+#[wasm_bindgen]
+pub fn render(text: &str, settings: &str) -> Answer {
+    answer(&List { analysis: &analyze(text, &read_settings(settings)?), all: false })
+}
+
+#[wasm_bindgen]
+pub fn plan(text: &str, side_texts: &str, settings: &str) -> Answer {
+    fn input<'a>(name: &'a str, text: &'a Option<String>) -> Option<Input<'a>> {
+        text.as_deref().map(|text| Input { name, text })
+    }
+    let (texts, settings): (SideTexts, _) = (serde_json::from_str(side_texts)?, read_settings(settings)?);
+    if texts.pods.is_some() && texts.nodes.is_none() {
+        return Err(JsError::new("`pods` needs `nodes`"));
+    }
+    let inputs = Inputs {
+        nodes: input("nodes", &texts.nodes),
+        pods: input("pods", &texts.pods),
+        queues: input("queues", &texts.queues),
+        demands: input("demands", &texts.demands),
+    };
+    answer(&rayward_core::plan::plan([&analyze(text, &settings)], &inputs, &settings))
+}
+
+#[wasm_bindgen]
+pub fn explain(rule: Option<String>) -> Answer {
+    match rule {
+        Some(name) => answer(&page::Page::of(catalog::find(&name).map_err(refusal)?)),
+        None => answer(&page::all()),
+    }
+}
+
+#[wasm_bindgen]
+pub fn admit(request: &str, settings: &str) -> Answer {
+    let settings = PolicySettings::from_json(serde_json::from_str(settings)?).map_err(refusal)?;
+    let decision = decide(serde_json::from_str(request)?, &settings);
+    answer(&json!({"allowed": decision.accepted(), "denials": decision.denials, "warnings": decision.warnings}))
+}
+
+fn read_settings(json: &str) -> Result<Settings, JsError> {
+    parse_settings(&serde_json::from_str(json)?).map_err(refusal)
+}
+
+fn refusal(cause: impl std::fmt::Display) -> JsError {
+    JsError::new(&format!("{cause:#}"))
+}
+
+fn answer(value: &impl Serialize) -> Answer {
+    Ok(serde_json::to_string(value)?)
+}

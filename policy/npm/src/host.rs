@@ -1,0 +1,107 @@
+//! The CLI's host in Node: calls into the object that `js/host.ts` makes.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use rayward::host::{Host, Kind, Stream};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type NodeHost;
+    #[wasm_bindgen(method, catch, js_name = read)]
+    fn js_read(this: &NodeHost, path: &str, limit: usize) -> Result<Vec<u8>, Failure>;
+    #[wasm_bindgen(method, catch, js_name = replace)]
+    fn js_replace(this: &NodeHost, path: &str, bytes: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch, js_name = kind)]
+    fn js_kind(this: &NodeHost, path: &str) -> Result<Option<String>, Failure>;
+    #[wasm_bindgen(method, catch, js_name = list)]
+    fn js_list(this: &NodeHost, directory: &str) -> Result<Vec<String>, Failure>;
+    #[wasm_bindgen(method, catch, js_name = resolve)]
+    fn js_resolve(this: &NodeHost, directory: &str) -> Result<String, Failure>;
+    #[wasm_bindgen(method, catch, js_name = readStdin)]
+    fn js_read_stdin(this: &NodeHost, buffer: &mut [u8]) -> Result<usize, Failure>;
+    #[wasm_bindgen(method, catch, js_name = write)]
+    fn js_write(this: &NodeHost, stream: u8, bytes: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, js_name = isTerminal)]
+    fn js_is_terminal(this: &NodeHost, stream: u8) -> bool;
+    #[wasm_bindgen(method, js_name = variable)]
+    fn js_variable(this: &NodeHost, name: &str) -> Option<String>;
+
+    /// An error that Node throws.
+    type Failure;
+    #[wasm_bindgen(method, getter)]
+    fn code(this: &Failure) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn message(this: &Failure) -> String;
+}
+
+/// Runs the command line, and returns its exit status.
+#[wasm_bindgen]
+pub fn run(host: &NodeHost, arguments: Vec<String>) -> u8 {
+    rayward::run(host, arguments.into_iter().map(OsString::from))
+}
+
+impl Host for NodeHost {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        Ok(self.js_read(&path.to_string_lossy(), limit)?)
+    }
+
+    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.js_replace(&path.to_string_lossy(), bytes)?)
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<Kind> {
+        Ok(kind(&self.js_kind(&path.to_string_lossy())?.ok_or(ErrorKind::NotFound)?))
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let entries = self.js_list(&directory.to_string_lossy())?;
+        let entries = entries.iter().filter_map(|entry| entry.split_once('/'));
+        Ok(entries.map(|(name, what)| (name.into(), kind(what))).collect())
+    }
+
+    fn resolve(&self, directory: &Path) -> io::Result<PathBuf> {
+        Ok(self.js_resolve(&directory.to_string_lossy())?.into())
+    }
+
+    fn read_stdin(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(self.js_read_stdin(buffer)?)
+    }
+
+    fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.js_write(stream as u8, bytes)?)
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        self.js_is_terminal(stream as u8)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.js_variable(name)
+    }
+}
+
+fn kind(name: &str) -> Kind {
+    match name {
+        "file" => Kind::File,
+        "directory" => Kind::Directory,
+        "link" => Kind::Link,
+        _ => Kind::Special,
+    }
+}
+
+impl From<Failure> for io::Error {
+    fn from(failure: Failure) -> Self {
+        let kind = match failure.code().as_deref() {
+            Some("ENOENT") => ErrorKind::NotFound,
+            Some("EACCES" | "EPERM") => ErrorKind::PermissionDenied,
+            Some("EISDIR") => ErrorKind::IsADirectory,
+            Some("ENOTDIR") => ErrorKind::NotADirectory,
+            Some("EPIPE") => ErrorKind::BrokenPipe,
+            _ => ErrorKind::Other,
+        };
+        Self::new(kind, failure.message())
+    }
+}

@@ -1,0 +1,101 @@
+// Which files the command checks, and what it says of the others.
+
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import { commandTest, fixture } from "./support/command.js";
+
+const faulty = fixture("replica-bounds");
+const other = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: other\n";
+/** @param {string[]} files */
+const faultsIn = (...files) => files.map((file) => `${file} error min-above-max`);
+
+const repository = {
+  ".git/config.yaml": faulty,
+  ".gitignore": "build/\n*.tmp.yaml\n",
+  "b.yml": faulty,
+  "a/z.yaml": faulty,
+  "a/z.tmp.yaml": faulty,
+  "a/kept/.gitignore": "!*.tmp.yaml\n",
+  "a/kept/y.tmp.yaml": faulty,
+  "build/out.yaml": faulty,
+  "notes.txt": faulty,
+  "chart/templates/cluster.yaml": fixture("bad-helm-template"),
+  "empty.yaml": "",
+  "other.yaml": other,
+  "broken.json": "{]",
+};
+
+commandTest("a directory is walked in order, under its .gitignore files", repository, (cli) => {
+  assert.deepEqual(cli.findings("."), faultsIn("a/kept/y.tmp.yaml", "a/z.yaml", "b.yml"));
+  assert.deepEqual(cli.findings("a a/z.yaml"), faultsIn("a/kept/y.tmp.yaml", "a/z.yaml"));
+  assert.deepEqual(cli.findings("build/out.yaml notes.txt"), faultsIn("build/out.yaml", "notes.txt"));
+  const { stdout, stderr } = cli.run("check");
+  assert.match(stdout, /^Skipped 3 unrelated files, 1 unrendered template\.$/m);
+  assert.equal(stderr, "");
+});
+
+commandTest("a named file is not skipped in silence, unless a hook asks for that", repository, (cli) => {
+  const named = "chart/templates/cluster.yaml other.yaml";
+  assert.deepEqual(cli.findings(named), ["chart/templates/cluster.yaml error unrendered-template"]);
+  assert.equal(cli.run(`check ${named}`).stderr, "note: other.yaml holds no Ray resource\n");
+  const { status, stderr } = cli.run(`check ${named} broken.json --skip-unrelated --allow-empty`);
+  assert.deepEqual([status, stderr], [0, ""]);
+});
+
+commandTest("checking nothing is a failure", { "other.yaml": other }, (cli) => {
+  for (const args of ["check", "check other.yaml", "render other.yaml"]) assert.equal(cli.run(args).status, 2);
+  assert.equal(cli.run("check --allow-empty").status, 0);
+});
+
+commandTest("an unreadable file does not stop the others", { "z.yaml": faulty }, (cli) => {
+  symlinkSync("nowhere", cli.path("dangling.yaml"));
+  symlinkSync(".", cli.path("loop"));
+  const { status, stdout, stderr } = cli.run("check . missing/a.yaml --format json");
+  assert.equal(status, 2);
+  assert.deepEqual(stderr.match(/^error: cannot read \S+: no such file or directory$/gm)?.length, 2);
+  const { errors, failedFiles } = JSON.parse(stdout).summary;
+  assert.deepEqual([errors, failedFiles], [1, 2]);
+});
+
+commandTest("a finding in Helm's output names its template", {}, (cli) => {
+  const input = `---\n# Source: ray/templates/map.yaml\n${other}---\n# Source: ray/templates/cluster.yaml\n${faulty}`;
+  assert.equal(cli.json("check -", { input }).findings[0].source, "ray/templates/cluster.yaml");
+  assert.match(cli.run("check -", { input }).stdout, /= note: from ray\/templates\/cluster\.yaml/);
+});
+
+const patch = "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata:\n  name: bounds\nspec:\n  suspend: true\n";
+const overlay = {
+  "kustomization.yaml":
+    "resources: [a.yaml]\npatches:\n  - path: ./patches/one.yaml\npatchesStrategicMerge: [two.yaml]\n",
+  "a.yaml": faulty,
+  "patches/one.yaml": patch,
+  "two.yaml": patch,
+};
+
+commandTest("kustomize patches are skipped as partial", overlay, (cli) => {
+  assert.deepEqual(cli.findings("."), faultsIn("a.yaml"));
+  const { stderr } = cli.run("check one.yaml --allow-empty", { cwd: "patches" });
+  assert.equal(stderr, "note: skipped one.yaml: a kustomization lists it as a patch\n");
+});
+
+const values = "image:\n  tag: 2.56.0\nhead:\n  rayStartParams: {}\n";
+commandTest("chart values get the command that renders them", { "my values.yaml": values }, (cli) => {
+  for (const args of [["check"], ["check", "my values.yaml"], ["render", "my values.yaml"]]) {
+    const { status, stderr } = cli.run(args);
+    assert.equal(status, 2);
+    assert.match(stderr, /helm template kuberay\/ray-cluster --values 'my values\.yaml' \| rayward check -/);
+  }
+});
+
+const saved = {
+  "bom.yaml": `\ufeff${faulty}`,
+  "crlf.yaml": faulty.replaceAll("\n", "\r\n"),
+  "plain.yaml": faulty.trimEnd(),
+  "utf16.yaml": Buffer.from(`\ufeff${faulty}`, "utf16le"),
+};
+
+commandTest("how a file was saved changes nothing", saved, (cli) => {
+  const reports = Object.keys(saved).map((name) => cli.run(`check ${name}`).stdout.replace(name, ""));
+  assert.equal(new Set(reports).size, 1);
+  assert.match(reports[0], /--> :20:18/);
+});

@@ -1,0 +1,108 @@
+// What the command prints for a person, and its exit status.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { commandTest, fixture } from "./support/command.js";
+import { version } from "./support/package.js";
+
+const ESCAPE = "\u001b";
+const files = { "a.yaml": fixture("replica-bounds"), "gang.yaml": fixture("sound-gang") };
+
+commandTest("check shows the lines, the help, the fix and what it assumed", files, (cli) => {
+  const { status, stdout, stderr } = cli.run("check a.yaml --kuberay 1.7");
+  assert.deepEqual([status, stderr], [1, ""]);
+  assert.match(stdout, /^error\[min-above-max\]: .*\n +--> a\.yaml:20:18\n/);
+  assert.match(stdout, /20 \| {5}minReplicas: 5 .*\n {3}\| {18}\^\n21 \| {5}maxReplicas: 2\n {3}\| {18}- the maximum/);
+  assert.match(stdout, /= help: .*\n.*= unsafe fix: /);
+  assert.match(stdout, /Checked 1 object in 1 file: 1 error\.\n.*\nAssumed KubeRay 1\.7 with no batch scheduler\.\n$/);
+  assert.match(cli.run("check gang.yaml").stdout, /no problems\.\nAssumed .* yunikorn \(inferred from labels\)\.\n$/);
+});
+
+commandTest("warnings fail only on request", { "a.yaml": fixture("duplicate-key") }, (cli) => {
+  assert.equal(cli.run("check a.yaml").status, 0);
+  assert.equal(cli.run("check a.yaml --fail-on warning").status, 1);
+});
+
+commandTest("colour follows the environment", files, (cli) => {
+  /** @param {Record<string, string>} env */
+  const isColoured = (env) => cli.run("check a.yaml", { env }).stdout.includes(ESCAPE);
+  assert.equal(isColoured({}), false);
+  assert.equal(isColoured({ CLICOLOR_FORCE: "1" }), true);
+  assert.equal(isColoured({ CLICOLOR_FORCE: "1", NO_COLOR: "1" }), false);
+});
+
+commandTest("a manifest cannot steer the terminal", {}, (cli) => {
+  const input = fixture("sound-gang").replace("example.com/zone: west", String.raw`zone: "\e[2J\x9b" # ${"\u202e"}`);
+  for (const command of ["check -", "render -"]) {
+    const { status, stdout, stderr } = cli.run(command, { input });
+    assert.equal(status, 1);
+    assert.deepEqual(
+      [ESCAPE, "\u009b", "\u202e"].filter((each) => (stdout + stderr).includes(each)),
+      [],
+    );
+  }
+});
+
+commandTest("a finding on a very long line names its place without the line", {}, (cli) => {
+  const input = JSON.stringify({ apiVersion: "ray.io/v1", kind: "RayCluster", metadata: { name: "a" }, spec: 1 });
+  const { stdout } = cli.run("check -", { input: " ".repeat(50_000) + input });
+  assert.match(stdout, /--> <stdin>:1:500\d\d\n/);
+  assert.ok(stdout.length < 1000);
+});
+
+commandTest("render sums up each group and the gang", files, (cli) => {
+  const { status, stdout } = cli.run("render gang.yaml --namespace ml");
+  assert.equal(status, 0);
+  assert.match(stdout, /^RayCluster\/gang in namespace ml\n/);
+  assert.match(stdout, /workers: 2 pods\n {2}labels .*example\.com\/zone=west.*command +ray start /s);
+  assert.match(stdout, /NAME +MIN MEMBERS +EACH RESERVES\n +headgroup +1 +cpu=2 memory=8Gi\n +workers +2 +cpu=4 /);
+});
+
+commandTest("render gives one Pod per group, or all of them", files, (cli) => {
+  /** @param {string} args */
+  const pods = (args) => cli.run(`render gang.yaml --format yaml${args}`).stdout.match(/^kind: Pod$/gm)?.length;
+  assert.deepEqual([pods(""), pods(" --all")], [2, 3]);
+});
+
+commandTest("render prints what it can of a faulty manifest, and its errors apart", files, (cli) => {
+  const { status, stdout, stderr } = cli.run("render a.yaml --format json");
+  assert.equal(status, 1);
+  assert.ok(JSON.parse(stdout).items.length > 0);
+  assert.match(stderr, /^error\[min-above-max\]/);
+});
+
+const huge = fixture("sound-cluster").replace(/eplicas: \d/g, "eplicas: 2147483647");
+commandTest("billions of Pods stream until the reader leaves", { "huge.yaml": huge }, async (cli) => {
+  const child = spawn(cli.program, ["render", "--all", "--format", "json", cli.path("huge.yaml")]);
+  const [exit, stderr] = [once(child, "exit"), text(child.stderr)];
+  await once(child.stdout, "data");
+  child.stdout.destroy();
+  assert.deepEqual([await exit, await stderr], [[0, null], ""]);
+});
+
+commandTest("a closed pipe does not hide a failure", files, async (cli) => {
+  const child = spawn(cli.program, ["check", "-"]);
+  const [exit, stderr] = [once(child, "exit"), text(child.stderr)];
+  child.stdout.destroy();
+  child.stdin.end(files["a.yaml"]);
+  assert.deepEqual([await exit, await stderr], [[1, null], ""]);
+});
+
+commandTest("explain describes a rule, lists them, and suggests a name", {}, (cli) => {
+  assert.match(cli.run("explain min-above-max").stdout, /^# min-above-max\n.*Wrong.*minReplicas: 5.*Right/s);
+  assert.match(cli.run("explain").stdout, /^min-above-max +operator +error +A worker group/m);
+  const { status, stderr } = cli.run("explain min-over-max");
+  assert.deepEqual([status, stderr], [2, "error: unknown rule `min-over-max`; did you mean `min-above-max`?\n"]);
+});
+
+commandTest("help, version, completions and bad usage", {}, (cli) => {
+  assert.match(cli.run("--help").stdout, /Examples:\n {2}rayward check/);
+  assert.equal(cli.run("--version").stdout, `rayward ${version}\n`);
+  assert.match(cli.run("completions zsh").stdout, /--unsafe-fixes/);
+  for (const args of [[], ["check", "--format", "xml"], ["check", "--fix", "--diff"], ["render"]]) {
+    const { status, stdout, stderr } = cli.run(args);
+    assert.deepEqual([status, stdout, stderr.length > 0], [2, "", true]);
+  }
+});

@@ -1,0 +1,107 @@
+// rayward.yaml, the flags and baselines.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { commandTest, fixture } from "./support/command.js";
+
+const faulty = fixture("replica-bounds");
+
+const repository = {
+  "rayward.yaml": `
+kuberay: 1.7
+rules: {min-above-max: warning}
+exclude: [vendor/, "*.old.yaml"]
+overrides:
+  - paths: [./prod]
+    kuberay: "1.6"
+    rules: {min-above-max: error}
+  - paths: [prod/**/quiet.yaml]
+    rules: {min-above-max: off}
+`,
+  "a.old.yaml": faulty,
+  "dev/a.yaml": faulty,
+  "own/a.yaml": faulty,
+  "own/rayward.yaml": "# Nothing is inherited.\n",
+  "prod/a.yaml": faulty,
+  "prod/eu/quiet.yaml": faulty,
+  "vendor/ray/a.yaml": faulty,
+};
+
+commandTest("the nearest rayward.yaml applies, with its overrides and exclusions", repository, (cli) => {
+  const expected = ["dev/a.yaml warning", "own/a.yaml error", "prod/a.yaml error"];
+  assert.deepEqual(
+    cli.findings("."),
+    expected.map((start) => `${start} min-above-max`),
+  );
+  assert.equal(cli.json("check quiet.yaml", { cwd: "prod/eu" }).assumed[0].kuberay, "1.6");
+  assert.equal(cli.json("check -", { cwd: "dev", input: faulty }).assumed[0].kuberay, "1.7");
+  assert.match(cli.run("check vendor/ray/a.yaml").stderr, /^note: skipped vendor\/ray\/a\.yaml: .* excludes it\n/);
+});
+
+commandTest("flags win over the file, and --config over the search", repository, (cli) => {
+  assert.equal(cli.json("check prod --kuberay 1.8").assumed[0].kuberay, "1.8");
+  assert.deepEqual(cli.findings("prod/a.yaml --rule min-above-max=info"), ["prod/a.yaml info min-above-max"]);
+  assert.deepEqual(cli.findings("own --config rayward.yaml"), ["own/a.yaml warning min-above-max"]);
+});
+
+commandTest("flags reach the operator's options and the guard rails", { "a.yaml": fixture("sound-cluster") }, (cli) => {
+  assert.match(cli.run("render a.yaml --operator clusterDomain=corp.test").stdout, /svc\.corp\.test:6379/);
+  assert.deepEqual(cli.findings("a.yaml --limit maxPods=2"), ["a.yaml error too-many-pods"]);
+});
+
+const gated = fixture("sound-cluster").replace("spec:\n", "spec:\n  networkPolicy: {mode: DenyAll}\n");
+commandTest("empty feature gates differ from unknown ones", { "a.yaml": gated }, (cli) => {
+  assert.deepEqual(cli.findings("a.yaml"), ["a.yaml warning feature-gate-off"]);
+  assert.deepEqual(cli.findings("a.yaml --feature-gates="), ["a.yaml error feature-gate-off"]);
+  assert.ok(!cli.findings("a.yaml --feature-gates RayClusterNetworkPolicy=true").join().includes("feature-gate-off"));
+});
+
+commandTest("settings that cannot be meant are refused, with a suggestion", { "a.yaml": faulty }, (cli) => {
+  /** @type {[string, RegExp][]} */
+  const cases = [
+    ["schedular: volcano", /unknown setting `schedular`; did you mean `scheduler`\?/],
+    ["excludes: [a]", /did you mean `exclude`\?/],
+    ["operator: {loginshell: true}", /`operator\.loginshell`; did you mean `loginShell`\?/],
+    ["operator: {loginShell: maybe}", /`operator\.loginShell`: invalid type/],
+    ["rules: {min-over-max: off}", /did you mean `min-above-max`\?/],
+    ["overrides: [{path: [a]}]", /`overrides\[0\]`: unknown setting `path`; did you mean `paths`\?/],
+    ["overrides: [{kuberay: '1.8'}]", /needs `paths`/],
+    ["- a list", /must be a map/],
+    ["a: [", /line \d/],
+  ];
+  for (const [config, message] of cases) {
+    writeFileSync(cli.path("rayward.yaml"), config);
+    const { status, stdout, stderr } = cli.run("check a.yaml");
+    assert.deepEqual([status, stdout], [2, ""]);
+    assert.match(stderr, /rayward\.yaml: /);
+    assert.match(stderr, message);
+  }
+});
+
+const frozen = readFileSync(new URL("../fixtures/baseline-v1.json", import.meta.url), "utf8");
+const old = { "a.yaml": faulty, "b.yaml": fixture("group-labels"), "c.yaml": fixture("bad-spec-type") };
+
+commandTest("a baseline of version 1 is still read", { ...old, "known.json": frozen }, (cli) => {
+  const { status, stdout } = cli.run("check --baseline known.json");
+  assert.equal(status, 0);
+  assert.match(stdout, /The baseline hides 4 findings\./);
+});
+
+commandTest("a baseline survives moves and edits, and lets new findings through", old, (cli) => {
+  assert.equal(cli.run("check --baseline known.json --update-baseline").status, 0);
+  assert.equal(cli.read("known.json"), frozen);
+  writeFileSync(cli.path("moved.yaml"), `# A new first line\n${faulty}`);
+  assert.deepEqual(cli.findings("moved.yaml --baseline known.json"), []);
+  assert.deepEqual(cli.findings("--baseline known.json"), ["moved.yaml error min-above-max"]);
+  writeFileSync(cli.path("a.yaml"), faulty.replace("groupName: workers", "groupName: others"));
+  assert.deepEqual(cli.findings("a.yaml --baseline known.json"), ["a.yaml error min-above-max"]);
+});
+
+commandTest(
+  "a failed run leaves the baseline, and a newer one is refused",
+  { ...old, "v2.json": '{"version": 2}' },
+  (cli) => {
+    assert.equal(cli.run("check a.yaml missing.yaml --baseline v2.json --update-baseline").status, 2);
+    assert.match(cli.run("check --baseline v2.json").stderr, /it has version 2, and this rayward reads version 1/);
+  },
+);

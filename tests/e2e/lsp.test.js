@@ -1,0 +1,148 @@
+// `rayward lsp`, driven by the protocol library that VS Code's client is built on.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import * as lsp from "vscode-languageserver-protocol/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { commandTest, fixture } from "./support/command.js";
+
+/** An editor with one document. */
+class Client {
+  /** @param {import("./support/command.js").Workspace} workspace */
+  constructor(workspace) {
+    this.server = spawn(workspace.program, ["lsp", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
+    this.connection = lsp.createProtocolConnection(this.server.stdout, this.server.stdin);
+    this.connection.listen();
+    this.textDocument = { uri: pathToFileURL(workspace.path("my clusters/a.yaml")).href };
+    this.document = TextDocument.create(this.textDocument.uri, "yaml", 0, "");
+  }
+
+  /**
+   * Sends a notification, and waits for the diagnostics that answer it.
+   * @param {string} method
+   * @param {object} params
+   * @returns {Promise<lsp.Diagnostic[]>}
+   */
+  notify(method, params) {
+    return new Promise((resolve) => {
+      this.connection.onNotification(lsp.PublishDiagnosticsNotification.type, (sent) => resolve(sent.diagnostics));
+      this.connection.sendNotification(`textDocument/${method}`, { textDocument: this.textDocument, ...params });
+    });
+  }
+
+  /** @param {string} text */
+  type(text) {
+    const version = this.document.version + 1;
+    TextDocument.update(this.document, [{ text }], version);
+    return this.notify("didChange", { textDocument: { ...this.textDocument, version }, contentChanges: [{ text }] });
+  }
+
+  /**
+   * The place just after some text.
+   * @param {string} text
+   */
+  after(text) {
+    const position = this.document.positionAt(this.document.getText().indexOf(text) + text.length);
+    return { textDocument: this.textDocument, position };
+  }
+
+  /**
+   * The text after the first action of a kind.
+   * @param {lsp.Range} range
+   * @param {string} kind
+   */
+  async applied(range, kind) {
+    const params = { textDocument: this.textDocument, range, context: { diagnostics: [], only: [kind] } };
+    const actions = /** @type {lsp.CodeAction[]} */ (
+      await this.connection.sendRequest(lsp.CodeActionRequest.type, params)
+    );
+    return TextDocument.applyEdits(this.document, actions[0].edit?.changes?.[this.textDocument.uri] ?? []);
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {(client: Client, workspace: import("./support/command.js").Workspace) => Promise<void>} body
+ */
+function lspTest(name, body) {
+  commandTest(name, { "my clusters/a.yaml": "" }, async (workspace) => {
+    const client = new Client(workspace);
+    const { connection, server, textDocument } = client;
+    try {
+      await connection.sendRequest(lsp.InitializeRequest.type, { processId: null, rootUri: null, capabilities: {} });
+      await connection.sendNotification(lsp.InitializedNotification.type, {});
+      await client.notify("didOpen", { textDocument: { ...textDocument, languageId: "yaml", version: 0, text: "" } });
+      await body(client, workspace);
+      await connection.sendRequest(lsp.ShutdownRequest.type);
+      connection.sendNotification(lsp.ExitNotification.type);
+      assert.deepEqual(await once(server, "exit"), [0, null]);
+    } finally {
+      connection.dispose();
+      server.kill();
+    }
+  });
+}
+
+const sound = fixture("sound-cluster");
+
+lspTest("diagnostics follow the text, in UTF-16 units, until it is closed", async (client) => {
+  const [first, second] = await client.type(sound.replace("name: sound", "name: a\n  labels: {a: 🚀🚀, b: no good}"));
+  assert.deepEqual(
+    [first, second].map(({ range }) => client.document.getText(range)),
+    ["🚀🚀", "no good"],
+  );
+  assert.deepEqual([first.code, first.severity], ["invalid-metadata-label", lsp.DiagnosticSeverity.Error]);
+  assert.deepEqual(await client.notify("didClose", {}), []);
+});
+
+lspTest("a quick fix and fix-all repair the text", async (client) => {
+  const windows = sound.replaceAll("\n", "\r\n");
+  const [{ range }] = await client.type(windows.replace("minReplicas", "minReplica"));
+  assert.equal(await client.applied(range, "quickfix"), windows);
+  assert.equal(await client.applied(range, "source.fixAll"), windows);
+});
+
+lspTest("it completes and explains fields", async (client) => {
+  await client.type(sound.replace("maxReplicas: 4", "maxRep"));
+  const items = await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("maxRep"));
+  const edit = /** @type {lsp.CompletionItem[]} */ (items).find((item) => item.label === "maxReplicas")?.textEdit;
+  assert.match(TextDocument.applyEdits(client.document, [/** @type {lsp.TextEdit} */ (edit)]), /^ {4}maxReplicas: *$/m);
+  await client.type(sound);
+  const hover = await client.connection.sendRequest(lsp.HoverRequest.type, client.after("minRep"));
+  assert.equal(client.document.getText(hover?.range), "minReplicas");
+});
+
+lspTest("it stays quiet on other YAML", async (client) => {
+  const deployment = "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 1\n";
+  for (const text of [deployment, "on: push\njobs:\n  replicas: [\n", "replicas: 1\n"]) {
+    assert.deepEqual(await client.type(text), []);
+    assert.deepEqual(await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("repl")), []);
+    assert.equal(await client.connection.sendRequest(lsp.HoverRequest.type, client.after("repl")), null);
+  }
+  assert.deepEqual(await client.type(fixture("bad-helm-template")), []);
+});
+
+lspTest("it follows rayward.yaml as that is saved", async (client, workspace) => {
+  /** @param {string} config */
+  const under = (config) => {
+    writeFileSync(workspace.path("rayward.yaml"), config);
+    return client.notify("didSave", {});
+  };
+  await client.type(fixture("replica-bounds"));
+  assert.equal((await under("rules: {min-above-max: warning}"))[0].severity, lsp.DiagnosticSeverity.Warning);
+  assert.deepEqual(await under("exclude: [my clusters/]"), []);
+  assert.match(String((await under("kubray: 1.8"))[0].message), /did you mean `kuberay`/);
+});
+
+lspTest("a request that it cannot answer does not end it", async (client) => {
+  const { connection, textDocument } = client;
+  await assert.rejects(connection.sendRequest("textDocument/rename", {}), { code: lsp.ErrorCodes.MethodNotFound });
+  await assert.rejects(connection.sendRequest("textDocument/hover", {}), { code: lsp.ErrorCodes.InvalidParams });
+  await client.type("é🚀");
+  for (const position of [lsp.Position.create(0, 2), lsp.Position.create(0, 2 ** 31 - 1), lsp.Position.create(9, 9)]) {
+    assert.equal(await connection.sendRequest(lsp.HoverRequest.type, { textDocument, position }), null);
+  }
+});
