@@ -1,7 +1,10 @@
 //! Holds rayward to the real systems, and derives its field tables from them.
 
+pub mod autoscale;
 pub mod control_plane;
 pub mod generate;
 pub mod go;
 pub mod kuberay;
+pub mod placement;
+pub mod scenarios;
 pub mod tools;

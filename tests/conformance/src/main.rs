@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use rayward_conformance::{generate, kuberay};
+use rayward_conformance::{autoscale, generate, kuberay, placement, scenarios};
 
 /// Compare rayward with the real systems, which are started on loopback. Without a suite, all of them run
 #[derive(Parser)]
@@ -19,6 +19,10 @@ struct Cli {
 enum Suite {
     /// Compare verdicts and objects with the API server's and KubeRay's, on the recorded cases
     Kuberay(kuberay::Args),
+    /// Compare placements with kube-scheduler's, on generated scenarios
+    Placement(scenarios::Args),
+    /// Compare launches with those of Ray's autoscaler, on generated scenarios
+    Autoscale(scenarios::Args),
     /// Write schemas/fields.json from KubeRay's CRDs and Go types
     #[command(hide = true)]
     FieldTables,
@@ -27,12 +31,18 @@ enum Suite {
 impl Suite {
     /// What runs when no suite is named.
     fn all() -> Vec<Self> {
-        vec![Self::Kuberay(kuberay::Args::default())]
+        vec![
+            Self::Kuberay(kuberay::Args::default()),
+            Self::Placement(scenarios::Args::default()),
+            Self::Autoscale(scenarios::Args::default()),
+        ]
     }
 
     fn run(&self, quick: bool) -> Result<()> {
         match self {
             Self::Kuberay(args) => kuberay::run(args, quick),
+            Self::Placement(args) => placement::run(args, quick),
+            Self::Autoscale(args) => autoscale::run(args, quick),
             Self::FieldTables => generate::fields::write(),
         }
     }

@@ -5,3 +5,4 @@ mod assist;
 mod examples;
 mod go_values;
 mod origins;
+mod plan;
