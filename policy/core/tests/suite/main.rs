@@ -6,3 +6,4 @@ mod examples;
 mod go_values;
 mod origins;
 mod plan;
+mod ray;
