@@ -55,7 +55,8 @@ fn parse(text: &str) -> Node {
     yaml::read(text).into_iter().next().map(|document| document.root).unwrap_or_default()
 }
 
-fn lay_over(whole: &mut Node, part: &Node) {
+/// Lays `part` over `whole`, in the way that [`Scope`] describes.
+pub fn lay_over(whole: &mut Node, part: &Node) {
     match (&whole.value, &part.value) {
         (Value::Map(_), Value::Map(entries)) => {
             for (key, entry) in entries.iter() {

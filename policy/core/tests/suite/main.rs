@@ -7,3 +7,4 @@ mod go_values;
 mod origins;
 mod plan;
 mod ray;
+mod pod;

@@ -74,7 +74,10 @@ impl Check<'_, '_> {
         if let Some(text) = field.str()
             && let Err(fault) = syntax(text)
         {
-            self.refuse(field, format!("{}, which {fault}", shown(field, &quote(text))));
+            match text {
+                "" => _ = self.filled(field),
+                _ => _ = self.refuse(field, format!("{}, which {fault}", shown(field, &quote(text)))),
+            }
         }
     }
 

@@ -66,7 +66,7 @@ pub(super) fn match_label_keys(keys: Field, selector: LabelSelector, pod: Pod, f
         uses.entry(key).or_default().push(field);
     }
     for key in keys.items().filter(|key| key.is_set()) {
-        if let Some([first, _, ..]) = uses.get(key.text()).map(Vec::as_slice) {
+        if let Some([first, _, ..]) = uses.remove(key.text()).as_deref() {
             check
                 .refuse(key, format!("the label {} is selected by more than once", quote(key.text())))
                 .related(first, "it is also here")

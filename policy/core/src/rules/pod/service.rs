@@ -168,6 +168,7 @@ fn check_exposure(spec: ServiceSpec, kind: &str, check: &mut Check) {
         check.conflict(spec.allocate_node_ports(), spec.kind(), &this_type);
     }
     if kind == "LoadBalancer" && policy.text() == "Local" {
+        check.within(spec.health_check_node_port(), PORTS);
         check_node_port(spec.health_check_node_port(), check);
     } else {
         let when = "without `type: LoadBalancer` and `externalTrafficPolicy: Local`";
@@ -176,7 +177,6 @@ fn check_exposure(spec: ServiceSpec, kind: &str, check: &mut Check) {
 }
 
 fn check_node_port(port: Field, check: &mut Check) {
-    check.within(port, PORTS);
     if let Some(number) = port.int().filter(|number| !(30000..=32767).contains(number)) {
         let fault = format!("{} is {number}, outside the range that clusters allow by default", name(port));
         check

@@ -50,9 +50,12 @@ fn check_settings(spec: PodSpec, check: &mut Check) {
     check.one_of(spec.restart_policy(), &["Always", "OnFailure", "Never"]);
     check.one_of(spec.preemption_policy(), &["PreemptLowerPriority", "Never"]);
     check.within(spec.active_deadline(), 1..=i32::MAX.into());
-    let account = spec.service_account_name();
-    let account = if account.is_absent() { spec.service_account_alias() } else { account };
-    for name in [account, spec.node_name(), spec.runtime_class_name()] {
+    if spec.service_account_name().is_absent() {
+        check.faults.doubting(Some("unless admission sets `serviceAccountName`"), |faults| {
+            faults.under(&INVALID_POD_SETTING).syntax(spec.service_account_alias(), dns_subdomain);
+        });
+    }
+    for name in [spec.service_account_name(), spec.node_name(), spec.runtime_class_name()] {
         check.syntax(name, dns_subdomain);
     }
     check_priority_class(spec, check.faults);

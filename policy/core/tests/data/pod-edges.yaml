@@ -1,0 +1,181 @@
+# Values at the edges of Kubernetes' validation. Each was laid over a sound manifest and given to KubeRay 1.8.0 and
+# kube-apiserver 1.34.3, which accepted or refused the objects made of it.
+container:
+  accepted:
+    - {restartPolicy: Sometimes}
+    - {imagePullPolicy: "", terminationMessagePolicy: ""}
+    - {ports: [{containerPort: 80, hostPort: 0, name: "", protocol: ""}]}
+    - {ports: [{containerPort: 80, hostPort: 90}, {containerPort: 81, hostPort: 90, hostIP: nowhere}]}
+    - {env: [{name: "1 odd.name"}]}
+    - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: spec.host}}}]}
+    - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['A.io/b']"}}}]}
+    - {env: [{name: A, valueFrom: {fileKeyRef: {key: A, path: a, volumeName: v}, fieldRef: {fieldPath: metadata.name}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1000m}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1024Ki}}}]}
+    - {envFrom: [{secretRef: {name: a_-}}]}
+    - {livenessProbe: {tcpSocket: {port: web}, successThreshold: 0, periodSeconds: 0}}
+    - {lifecycle: {preStop: {sleep: {seconds: 0}}, stopSignal: none}}
+    - {resources: {limits: {cpu: "1.0001"}, requests: {cpu: "1.0009"}}}
+    - {resources: {limits: {example.com/x: "0.9999"}}}
+    - {resources: {limits: {kubernetes.io/x: 500m}}}
+    - {resources: {limits: {hugepages-2Mi: 0}}}
+    - {securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [SYS_ADMIN]}}}
+  refused:
+    - {resizePolicy: [{resourceName: cpu, restartPolicy: ""}]}
+    - {resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}, {resourceName: cpu, restartPolicy: NotRequired}]}
+    - {image: "ray:2 "}
+    - {name: ""}
+    - {ports: [{containerPort: 0}]}
+    - {ports: [{containerPort: 80, name: a--b}]}
+    - {ports: [{containerPort: 80, name: "80"}]}
+    - {ports: [{containerPort: 80, hostPort: 90}, {containerPort: 81, hostPort: 90}]}
+    - {env: [{name: "é"}]}
+    - {env: [{name: ""}]}
+    - {env: [{name: A, valueFrom: {}}]}
+    - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.labels}}}]}
+    - {env: [{name: A, valueFrom: {fieldRef: {fieldPath: "metadata.labels['A.io/b']"}}}]}
+    - {env: [{name: A, valueFrom: {fieldRef: {apiVersion: v2, fieldPath: metadata.name}}}]}
+    - {env: [{name: A, valueFrom: {fileKeyRef: {key: A, path: a, volumeName: v}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 2}}}]}
+    - {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1024"}}}]}
+    - {env: [{name: A, valueFrom: {secretKeyRef: {key: k}}}]}
+    - {env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: ..k}}}]}
+    - {envFrom: [{secretRef: {}}]}
+    - {envFrom: [{prefix: A}]}
+    - {livenessProbe: {exec: {}}}
+    - {livenessProbe: {grpc: {port: 0}}}
+    - {livenessProbe: {tcpSocket: {port: ""}}}
+    - {livenessProbe: {tcpSocket: {port: 1}, terminationGracePeriodSeconds: 0}}
+    - {readinessProbe: {tcpSocket: {port: 1}, terminationGracePeriodSeconds: 5}}
+    - {readinessProbe: {httpGet: {port: 1, httpHeaders: [{name: a_b, value: c}]}}}
+    - {lifecycle: {preStop: {sleep: {seconds: 31}}}}
+    - {resources: {limits: {requests.example.com/x: 1}}}
+    - {resources: {limits: {storage: 1Gi}}}
+    - {resources: {limits: {hugepages-2Mi: 3Mi}}}
+    - {resources: {limits: {hugepages-big: 4Mi}}}
+    - {securityContext: {procMount: Unmasked}}
+pod:
+  accepted:
+    - {terminationGracePeriodSeconds: -5, containers: [{lifecycle: {preStop: {sleep: {seconds: 1}}}}]}
+    - {initContainers: [{name: i, image: i, lifecycle: {stopSignal: SIGTERM}}]}
+    - {initContainers: [{name: i, image: i, restartPolicy: Always, startupProbe: {tcpSocket: {port: 1}}}]}
+    - {resources: {limits: {hugepages-2Mi: 2Mi}}}
+    - {resources: {requests: {cpu: 4}, limits: {memory: 8Gi}}}
+    - {volumes: [{name: v}]}
+    - {volumes: [{name: V, image: {}}], containers: [{volumeMounts: [{name: V, mountPath: ""}]}]}
+    - {volumes: [{name: v, hostPath: {path: a, type: ""}}]}
+    - {volumes: [{name: v, csi: {driver: Upper.Case}}]}
+    - {volumes: [{name: v, iscsi: {targetPortal: p, lun: 0, iqn: "iqn.2001-04.com.example:disk"}}]}
+    - {volumes: [{name: v, iscsi: {targetPortal: p, lun: 0, iqn: eui.0123456789ABCDEF, chapAuthSession: true, secretRef: {}}}]}
+    - {volumes: [{name: v, fc: {targetWWNs: [a], lun: 0}}]}
+    - {volumes: [{name: v, fc: {targetWWNs: [], wwids: [a], lun: 300}}]}
+    - {volumes: [{name: v, azureDisk: {diskName: d, diskURI: /subscriptions/x, kind: Managed}}]}
+    - {volumes: [{name: v, quobyte: {registry: "a:1,[::1]:2", volume: v}}]}
+    - {volumes: [{name: v, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: metadata.labels}}, {path: a, fieldRef: {fieldPath: metadata.name}}]}}]}
+    - {volumes: [{name: v, projected: {sources: [{}, {clusterTrustBundle: {path: ""}, secret: {name: s}}]}}]}
+    - {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {metadata: {}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, storageClassName: ""}}}}]}
+    - {volumes: [{name: shared-mem}]}
+    - {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: k, operator: Gt, values: ["a b"]}]}}]}}}
+    - {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k, labelSelector: {matchLabels: {ray.io/group: a}}, mismatchLabelKeys: [ray.io/group]}]}}}
+    - {topologySpreadConstraints: [{maxSkew: 1, topologyKey: "a b", whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {other: a}}, matchLabelKeys: [other, other]}]}
+    - {tolerations: [{operator: Exists, value: "", key: "", effect: ""}]}
+    - {securityContext: {seccompProfile: {type: Localhost, localhostProfile: ""}}}
+    - {hostIPC: true, securityContext: {sysctls: [{name: kernel.shm_next_id, value: "1"}]}}
+    - {hostUsers: false, hostPID: false, containers: [{securityContext: {procMount: Unmasked}}]}
+    - {os: {name: windows}, hostPID: false, securityContext: {windowsOptions: {runAsUserName: 'Domain\User'}}}
+    - {hostNetwork: true, securityContext: {windowsOptions: {hostProcess: true}}}
+    - {dnsConfig: {nameservers: [010.0.0.1, "::ffff:1.2.3.4", "00001::"], searches: [., _a.b_c.]}}
+    - {hostnameOverride: "Not A Name", hostname: "", imagePullSecrets: [{}]}
+    - {serviceAccount: Bad_Name}
+    - {serviceAccount: Bad_Name, serviceAccountName: good}
+  refused:
+    - {restartPolicy: Never, containers: [{resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]}]}
+    - {initContainers: [{name: i, image: i, lifecycle: {}}]}
+    - {overhead: {hugepages-2Mi: 2Mi}}
+    - {overhead: {cpu: -1}}
+    - {resources: {requests: {cpu: 1}}}
+    - {resources: {limits: {ephemeral-storage: 1Gi}}}
+    - {resourceClaims: [{name: a, resourceClaimName: a}], resources: {claims: [{name: a}]}}
+    - {resourceClaims: [{name: a, resourceClaimName: a}], containers: [{resources: {claims: [{name: a, request: A}]}}]}
+    - {resourceClaims: [{name: a, resourceClaimName: ""}]}
+    - {volumes: [{name: v, secret: {}}]}
+    - {volumes: [{name: v, hostPath: {path: /a/../b}}]}
+    - {volumes: [{name: v, emptyDir: {sizeLimit: -1, medium: odd}}]}
+    - {volumes: [{name: v, nfs: {server: s, path: a}}]}
+    - {volumes: [{name: v, iscsi: {targetPortal: p, lun: 0, iqn: iqn.2001-04.com.example}}]}
+    - {volumes: [{name: v, iscsi: {targetPortal: p, lun: 0, iqn: eui.0123456789ABCDEF, chapAuthSession: true}}]}
+    - {volumes: [{name: v, fc: {targetWWNs: [a]}}]}
+    - {volumes: [{name: v, azureDisk: {diskName: d, diskURI: /subscriptions/x}}]}
+    - {volumes: [{name: v, quobyte: {registry: a, volume: v}}]}
+    - {volumes: [{name: v, flexVolume: {driver: d, options: {K8S.io/a: b}}}]}
+    - {volumes: [{name: v, flocker: {}}]}
+    - {volumes: [{name: v, rbd: {image: i, monitors: []}}]}
+    - {volumes: [{name: v, downwardAPI: {items: [{path: a, resourceFieldRef: {resource: limits.cpu}}]}}]}
+    - {volumes: [{name: v, projected: {sources: [{serviceAccountToken: {path: t, expirationSeconds: 599}}]}}]}
+    - {volumes: [{name: v, projected: {sources: [{secret: {name: s, items: [{key: k, path: a}]}}, {configMap: {name: s, items: [{key: k, path: a}]}}]}}]}
+    - {volumes: [{name: v, ephemeral: {}}]}
+    - {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {metadata: {name: n1}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}
+    - {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, volumeAttributesClassName: A}}}}]}
+    - {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSource: {kind: VolumeSnapshot, name: s}}}}}]}
+    - {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSourceRef: {kind: K, name: s, apiGroup: A_B}}}}}]}
+    - {volumes: [{name: v}], containers: [{volumeMounts: [{name: v, mountPath: /v, recursiveReadOnly: Enabled}]}]}
+    - {volumes: [{name: v}], containers: [{volumeMounts: [{name: v, mountPath: /v, mountPropagation: Bidirectional}]}]}
+    - {volumes: [{name: v}], containers: [{volumeDevices: [{name: v, devicePath: /dev/v}]}]}
+    - {volumes: [{name: v, persistentVolumeClaim: {claimName: C}}], containers: [{volumeDevices: [{name: v, devicePath: /dev/shm}]}]}
+    - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: []}}}}
+    - {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [a, b]}]}]}}}}
+    - {topologySpreadConstraints: [{maxSkew: 1, topologyKey: "a b", whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {ray.io/group: a}}, matchLabelKeys: [ray.io/group]}]}
+    - {topologySpreadConstraints: [{maxSkew: 1, topologyKey: k, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [ray.io/group, ray.io/group]}]}
+    - {tolerations: [{key: k, operator: Gt, value: "1"}]}
+    - {tolerations: [{key: k, tolerationSeconds: 0}]}
+    - {securityContext: {seLinuxChangePolicy: MountOption}}
+    - {securityContext: {appArmorProfile: {type: Localhost, localhostProfile: ""}}}
+    - {hostNetwork: true, securityContext: {sysctls: [{name: net/core/somaxconn, value: "1"}]}}
+    - {hostIPC: true, securityContext: {sysctls: [{name: kernel.shmmax, value: "1"}]}}
+    - {os: {name: windows}, shareProcessNamespace: false}
+    - {os: {name: linux}, securityContext: {windowsOptions: {}}}
+    - {securityContext: {windowsOptions: {runAsUserName: a@b}}}
+    - {securityContext: {windowsOptions: {hostProcess: true}}}
+    - {dnsConfig: {nameservers: ["fe80::1%eth0"]}}
+    - {dnsConfig: {options: [{value: "1"}]}}
+    - {runtimeClassName: ""}
+    - {nodeName: n1, schedulingGates: [{name: g}]}
+metadata:
+  accepted:
+    - {annotations: {container.apparmor.security.beta.kubernetes.io/worker: localhost/p, seccomp.security.alpha.kubernetes.io/pod: docker/default}}
+    - {name: Ignored_Name, namespace: Ignored_Namespace}
+  refused:
+    - {annotations: {controller.kubernetes.io/pod-deletion-cost: "007"}}
+    - {annotations: {container.apparmor.security.beta.kubernetes.io/other: unconfined}}
+    - {annotations: {kubernetes.io/config.mirror: a}}
+    - {finalizers: [orphan, foregroundDeletion]}
+service:
+  accepted:
+    - {clusterIP: None, clusterIPs: [None]}
+    - {ipFamilyPolicy: PreferDualStack, trafficDistribution: PreferSameNode}
+    - {externalTrafficPolicy: Local, externalIPs: [192.0.2.1]}
+    - {type: LoadBalancer, loadBalancerSourceRanges: [" 10.0.0.1/8 "]}
+    - {sessionAffinityConfig: {clientIP: {timeoutSeconds: 0}}}
+    - {ports: [{name: a, port: 8265, protocol: UDP, targetPort: ""}]}
+    - {type: NodePort, ports: [{name: a, port: 1, nodePort: 70000}]}
+  refused:
+    - {type: ExternalName}
+    - {type: NodePort, clusterIP: None}
+    - {clusterIPs: [None]}
+    - {ipFamilies: [IPv4, IPv6]}
+    - {externalTrafficPolicy: Local}
+    - {externalIPs: [127.0.0.1]}
+    - {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.1]}
+    - {type: LoadBalancer, healthCheckNodePort: 30001}
+    - {allocateLoadBalancerNodePorts: false}
+    - {sessionAffinity: ClientIP, sessionAffinityConfig: {clientIP: {timeoutSeconds: 0}}}
+    - {ports: [{name: a, port: 8265}]}
+submitter:
+  accepted:
+    - {metadata: {labels: {job-name: demo}, name: Odd_Name, finalizers: [odd]}}
+    - {spec: {containers: [{image: "ray "}]}}
+    - {spec: {resources: {limits: {cpu: 1}}, containers: [{resources: {requests: {cpu: 2}}}]}}
+  refused:
+    - {metadata: {labels: {job-name: other}}}
+    - {spec: {resources: {requests: {cpu: 1}}, containers: [{resources: {requests: {cpu: 2}}}]}}
+    - {spec: {terminationGracePeriodSeconds: -1, containers: [{lifecycle: {preStop: {sleep: {seconds: 0}}}}]}}
