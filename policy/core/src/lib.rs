@@ -3,7 +3,7 @@
 //! Data flows one way, and a module imports only from those before it:
 //!
 //! ```text
-//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules -> analysis -> plan, report, admission
+//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules, launcher -> analysis -> plan, report, admission
 //! ```
 
 pub mod admission;
@@ -16,6 +16,8 @@ mod edit;
 pub mod finding;
 pub mod ignore;
 pub mod kube;
+#[cfg(feature = "authoring")]
+pub mod launcher;
 pub mod model;
 #[cfg(feature = "authoring")]
 pub mod plan;

@@ -38,6 +38,13 @@ pub(super) fn check(text: &str, mut document: Document, settings: &Settings, ana
         analysis.content = analysis.content.max(content);
         return;
     }
+    #[cfg(feature = "authoring")]
+    if crate::launcher::recognise(&root) {
+        let (cluster, findings) = crate::launcher::run(text, &root, findings);
+        analysis.items.push(Item { vm_cluster: Some(cluster), ..item(&root, Outcome { workload: None, findings }) });
+        analysis.content = analysis.content.max(Content::Ray);
+        return;
+    }
     let mut found = Vec::new();
     objects::find(&root, &mut found);
     for (object, findings) in found.iter().copied().zip(share_out(findings, &found)) {

@@ -28,6 +28,9 @@ pub struct Item {
     pub object: Node,
     /// What KubeRay makes of it, unless it is beyond use.
     pub workload: Option<Workload>,
+    /// What `ray up` makes of it, if it is a VM cluster file.
+    #[cfg(feature = "authoring")]
+    pub vm_cluster: Option<crate::launcher::VmCluster>,
     /// Its faults, by stage.
     pub findings: Vec<Finding>,
     /// The faults that its `rayward.io/ignore` annotation silences. Admission may overrule the annotation.

@@ -56,6 +56,12 @@ impl Analysis {
         self.items.iter().flat_map(|item| &item.findings)
     }
 
+    /// Every VM cluster file.
+    #[cfg(feature = "authoring")]
+    pub fn vm_clusters(&self) -> impl Iterator<Item = &crate::launcher::VmCluster> {
+        self.items.iter().filter_map(|item| item.vm_cluster.as_ref())
+    }
+
     /// Every resource that could be rendered.
     pub fn workloads(&self) -> impl Iterator<Item = &Workload> {
         self.items.iter().filter_map(|item| item.workload.as_ref())

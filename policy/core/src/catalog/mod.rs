@@ -10,7 +10,10 @@ use crate::{Settings, ignore, rules, schema, yaml};
 
 /// Every rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    yaml::rules().chain(ignore::RULES.iter().copied()).chain(schema::rules()).chain(rules::rules())
+    let all = yaml::rules().chain(ignore::RULES.iter().copied()).chain(schema::rules()).chain(rules::rules());
+    #[cfg(feature = "authoring")]
+    let all = all.chain(crate::launcher::rules());
+    all
 }
 
 /// The rule with this name, or a message that suggests one.

@@ -21,16 +21,6 @@ views! {
     /// A certificate and the hosts that it serves.
     IngressTls { hosts: "hosts", secret_name: "secretName" }
 
-    /// A Kubernetes NetworkPolicy.
-    TrafficPolicy { metadata: "metadata" => Metadata, spec: "spec" => TrafficPolicySpec }
-
-    /// The spec of a Kubernetes NetworkPolicy.
-    TrafficPolicySpec {
-        pods: "podSelector" => LabelSelector,
-        ingress: "ingress" => [TrafficRule],
-        egress: "egress" => [TrafficRule],
-    }
-
     /// Traffic that is let in or out.
     TrafficRule { ports: "ports" => [TrafficPort], from: "from" => [Peer], to: "to" => [Peer] }
 

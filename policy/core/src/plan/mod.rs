@@ -21,7 +21,7 @@ use serde::{Serialize, Serializer};
 pub use sizes::{ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
 use subject::Subject;
 
-use crate::finding::{Rule, Severity};
+use crate::finding::{Rule, Severity, quote};
 use crate::report::Diagnostic;
 use crate::{Analysis, Settings};
 
@@ -70,6 +70,8 @@ pub struct Plan {
 /// Plans the clusters of these manifests, as if they were applied in this order.
 pub fn plan<'a>(manifests: impl IntoIterator<Item = &'a Analysis>, inputs: &Inputs<'_>, settings: &Settings) -> Plan {
     let mut plan = Plan::default();
+    let manifests: Vec<_> = manifests.into_iter().collect();
+    let vm_clusters: Vec<_> = manifests.iter().flat_map(|analysis| analysis.vm_clusters()).collect();
     let workloads = manifests.into_iter().flat_map(Analysis::workloads);
     let workloads: Vec<_> =
         workloads.map(|workload| subject::as_scheduled(workload, inputs, &mut plan.notes)).collect();
@@ -81,9 +83,16 @@ pub fn plan<'a>(manifests: impl IntoIterator<Item = &'a Analysis>, inputs: &Inpu
     if let Some(queues) = inputs.queues {
         queues::answer(&subjects, queues, &mut plan);
     }
-    if let Some(demands) = inputs.demands {
-        autoscale::answer(&subjects, demands, &mut plan);
+    let vm_cluster = vm_clusters.first().filter(|_| subjects.is_empty());
+    match (inputs.demands, vm_cluster) {
+        (Some(demands), Some(cluster)) => autoscale::answer_for_vms(cluster, demands, &mut plan),
+        (Some(demands), None) => autoscale::answer(&subjects, demands, &mut plan),
+        (None, _) => {}
     }
+    let unplanned = vm_clusters.iter().skip(usize::from(inputs.demands.is_some() && vm_cluster.is_some()));
+    plan.notes.extend(unplanned.map(|cluster| {
+        format!("{} is a VM cluster file, which is planned only on its own, with demands", quote(&cluster.name))
+    }));
     plan
 }
 

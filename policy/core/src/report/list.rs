@@ -29,6 +29,10 @@ impl Serialize for List<'_> {
         list.serialize_field("apiVersion", "v1")?;
         list.serialize_field("kind", "List")?;
         list.serialize_field("items", &Items(*self))?;
+        let vm_clusters: Vec<_> = self.analysis.vm_clusters().collect();
+        if !vm_clusters.is_empty() {
+            list.serialize_field("vmClusters", &vm_clusters)?;
+        }
         list.end()
     }
 }

@@ -4,6 +4,7 @@ mod admission;
 mod assist;
 mod examples;
 mod go_values;
+mod launcher;
 mod origins;
 mod plan;
 mod ray;

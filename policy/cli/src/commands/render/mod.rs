@@ -1,6 +1,7 @@
 //! `rayward render`.
 
 mod human;
+mod vm;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -50,8 +51,8 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     let manifest = Manifest::load(host, &args.path, &args.settings)?;
     let list = List { analysis: &manifest.analysis, all: args.all };
     terminal::print(host, |out| match args.format {
-        Format::Human => human::write(out, &manifest.analysis),
-        Format::Yaml => documents(out, list),
+        Format::Human => human::write(out, &manifest.analysis).and_then(|()| vm::write(out, &manifest.analysis)),
+        Format::Yaml => documents(out, list).and_then(|()| vm::documents(out, &manifest.analysis)),
         Format::Json => out.json(&list),
     })?;
     Ok(Status::faulty_if(manifest.report_errors(host)))

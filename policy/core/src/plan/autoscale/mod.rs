@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::{Input, Plan, Subject, by_name};
 use crate::finding::quote;
+use crate::launcher::VmCluster;
 use crate::render::{ConfigFault, ConfigProblem, NodeType};
 
 /// The answer to a list of demands.
@@ -109,6 +110,21 @@ pub(super) fn answer(subjects: &[Subject<'_>], input: Input<'_>, plan: &mut Plan
             let failure = |cause| format!("the autoscaler of {} could not start: {cause}", quote(&subject.name));
             plan.failures.extend(faults.iter().map(describe).chain(errors).map(failure));
         }
+    }
+}
+
+pub(super) fn answer_for_vms(cluster: &VmCluster, input: Input<'_>, plan: &mut Plan) {
+    let Some(demands) = demands::read(input, &mut plan.findings) else { return };
+    match cluster.node_types() {
+        Ok(types) => {
+            // The head is among the running nodes, but is no worker.
+            let workers = types.iter().map(|node_type| node_type.running).fold(-1, i64::saturating_add);
+            let headroom = cluster.max_workers.map_or(i64::MAX, |most| most.saturating_sub(workers).max(0));
+            let cap = "the cluster is at its top-level `max_workers`";
+            plan.notes.push("only the resources that the node types write out are counted".to_owned());
+            put(Fleet { name: cluster.name.clone(), types, headroom, cap }, &demands, plan);
+        }
+        Err(cause) => plan.failures.push(format!("the demands cannot be put to {}: {cause}", quote(&cluster.name))),
     }
 }
 

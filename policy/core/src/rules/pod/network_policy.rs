@@ -5,14 +5,14 @@ use super::formats::{Cidr, PROTOCOLS, cidr, ensure};
 use super::ports::number_or_name;
 use super::selectors::label_selector;
 use crate::finding::rules;
-use crate::model::{Peer, TrafficPolicy, TrafficPort};
+use crate::model::{NetworkPolicy, Peer, TrafficPort, TrafficRule, View};
 
 rules! {
     /// A rule under `networkPolicy` is not one that Kubernetes accepts.
     ///
     /// A peer is either an `ipBlock` or one or both selectors. A block's `cidr` has a prefix length, and each entry of
-    /// `except` lies inside it. `endPort` follows a numeric `port`.
-    INVALID_TRAFFIC_RULE = "invalid-traffic-rule", Pod, Error {
+    /// `except` lies inside it. `endPort` follows a numeric `port`. The cluster starts all the same, without that policy.
+    INVALID_TRAFFIC_RULE = "invalid-traffic-rule", Pod, Warning {
         mirrors: "Kubernetes validation.ValidateNetworkPolicySpec",
         settings: "featureGates: {RayClusterNetworkPolicy: true}",
         scope: Spec,
@@ -35,10 +35,11 @@ networkPolicy:
     }
 }
 
-pub(super) fn check(policy: TrafficPolicy, faults: &mut Faults) {
-    let (spec, check) = (policy.spec(), &mut faults.under(&INVALID_TRAFFIC_RULE));
-    label_selector(spec.pods(), check);
-    for rule in spec.ingress().iter().chain(spec.egress().iter()) {
+/// A controller of its own copies these rules into NetworkPolicies as they are.
+pub(super) fn check(policy: NetworkPolicy, faults: &mut Faults) {
+    let check = &mut faults.under(&INVALID_TRAFFIC_RULE);
+    let parts = [policy.head(), policy.worker()].into_iter().chain(policy.groups().iter());
+    for rule in parts.flat_map(|part| part.ingress().items().chain(part.egress().items())).map(TrafficRule::over) {
         rule.ports().iter().for_each(|port| check_port(port, check));
         rule.from().iter().chain(rule.to().iter()).for_each(|peer| check_peer(peer, check));
     }

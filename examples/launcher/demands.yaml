@@ -1,0 +1,4 @@
+demands:
+  - name: preprocess
+    count: 20
+    resources: {CPU: 1}

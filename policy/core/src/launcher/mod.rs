@@ -1,0 +1,93 @@
+//! Plays `ray up` on a VM cluster file: its schema, its defaults, and what it sends to the cloud.
+//!
+//! The steps follow Ray 2.61. What depends on the cloud account is never an error.
+
+mod aws;
+mod azure;
+mod cluster;
+mod defaults;
+mod gcp;
+mod ignored;
+mod legacy;
+mod provider;
+mod python;
+mod repair;
+mod request;
+mod resources;
+mod schema;
+mod setup;
+mod shape;
+mod views;
+mod workers;
+
+pub use cluster::VmCluster;
+pub use request::{Launch, Sent, Source};
+
+use self::request::Request;
+use self::schema::{STOPS, Walk};
+use self::views::{Cloud, Config};
+use crate::finding::{Finding, Report, Rule};
+use crate::model::{Object, View};
+use crate::tree::Node;
+
+/// Whether a document is a VM cluster file. Other tools' files share a few of its keys, so one alone is not enough.
+pub(crate) fn recognise(root: &Node) -> bool {
+    let config = Config::of(root);
+    let of_ray_alone = [config.node_types(), config.head_start_commands()];
+    let of_a_cluster = [config.name(), config.provider().kind(), config.head_type(), config.old_head()];
+    let signs = of_a_cluster.iter().filter(|field| !field.is_absent()).count();
+    Object::of(root).kind().is_absent() && (signs > 1 || of_ray_alone.iter().any(|field| !field.is_absent()))
+}
+
+/// Checks the document `root` of `text`, in which the reader has found `findings`.
+pub(crate) fn run(text: &str, root: &Node, findings: Vec<Finding>) -> (VmCluster, Vec<Finding>) {
+    let (mut tree, mut report) = (root.clone(), Report::default());
+    let mut findings = python::reread(text, &mut tree, findings, &mut report);
+    admit(&mut tree, &mut report);
+    let config = Config::of(&tree);
+    let launches = launches(config);
+    check(config, &mut report);
+    ignored::check(config, &launches, &mut report);
+    findings.extend(report.finish());
+    (VmCluster::new(tree, launches), findings)
+}
+
+/// Brings the file into today's layout, poisons what has the wrong shape, and fills in the defaults.
+fn admit(tree: &mut Node, report: &mut Report) {
+    legacy::convert(tree, report);
+    Walk { owner: "Ray", outcome: STOPS, report }.check(tree, &shape::CLUSTER, None);
+    defaults::fill(tree);
+    if Config::of(tree).cloud() == Some(Cloud::Aws) {
+        aws::admit(tree, report);
+    }
+}
+
+fn launches(config: Config) -> Vec<Launch> {
+    let adds_network = gcp::adds_network(config);
+    let launches = config.kinds().map(|kind| match config.cloud() {
+        Some(Cloud::Aws) => aws::launch(kind, config),
+        Some(Cloud::Gcp) => gcp::launch(kind, config, adds_network),
+        Some(Cloud::Azure) => azure::launch(kind, config),
+        None => Request::new(kind, kind.spec.config()).finish("the provider's create_node"),
+    });
+    launches.collect()
+}
+
+fn check(config: Config, report: &mut Report) {
+    provider::check(config, report);
+    workers::check(config, report);
+    resources::check(config, report);
+    setup::check(config, report);
+    match config.cloud() {
+        Some(Cloud::Aws) => aws::check(config, report),
+        Some(Cloud::Gcp) => gcp::check(config, report),
+        Some(Cloud::Azure) => azure::check(config, report),
+        None => {}
+    }
+}
+
+/// The rules of this stage.
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    let files = [schema::RULES, legacy::RULES, workers::RULES, resources::RULES, ignored::RULES];
+    files.into_iter().flatten().copied().chain(aws::rules())
+}

@@ -1,0 +1,96 @@
+//! How nodes are reached and set up: SSH, Docker and commands.
+
+use std::collections::HashSet;
+
+use super::ignored::{IGNORED_FIELD, ignored};
+use super::schema::{MISSING_FIELD, STOPS, require};
+use super::views::Config;
+use crate::finding::{Fix, Patch, Report, Severity, quote};
+use crate::tree::Field;
+
+pub(super) fn check(config: Config, report: &mut Report) {
+    check_auth(config, report);
+    check_docker(config, report);
+    check_head_type(config, report);
+    check_shared_commands(config, report);
+}
+
+fn check_auth(config: Config, report: &mut Report) {
+    let auth = config.auth();
+    if auth.proxy_uses_node_id().is_true() {
+        require(auth.proxy_command(), &format!(", which `ssh_proxy_use_node_id` needs; {STOPS}"), report);
+    }
+    if config.cloud().is_some()
+        && let Some(finding) = require(
+            auth.user(),
+            ", and an `auth` of your own has no default for it; Ray will fail to log in to the nodes",
+            report,
+        )
+    {
+        finding.at_most(Severity::Warning);
+        finding.fix(Fix::guess("Add `ssh_user: ubuntu`", [Patch::Set(auth.user().place(), "ubuntu".into())]));
+    }
+}
+
+fn check_docker(config: Config, report: &mut Report) {
+    let docker = config.docker();
+    let has = |field: Field| field.is_poisoned() || !field.text().is_empty();
+    let has_image = has(docker.image()) || (has(docker.head_image()) && has(docker.worker_image()));
+    let (name, image) = (docker.container_name(), docker.image());
+    if has_image && !has(name) {
+        report
+            .add(&MISSING_FIELD, name, format!("an image needs a `container_name`; {STOPS}"))
+            .help("add `container_name`")
+            .fix(Fix::safe("Name the container", [Patch::Set(name.place(), "ray_container".into())]));
+    } else if !has_image && has(name) {
+        report.add(&MISSING_FIELD, image, format!("`container_name` needs an `image`; {STOPS}")).help("add `image`");
+    } else if has_image && config.worker_kinds().any(|kind| kind.doubt().is_none()) {
+        let why = ", and the autoscaler reads it even beside `worker_image`; `ray up` will succeed, but no worker will be set up";
+        if let Some(finding) = require(image, why, report) {
+            finding.fix(Fix::safe("Add `image`", [Patch::Set(image.place(), docker.worker_image().into())]));
+        }
+    } else if !has_image {
+        let own = config.worker_kinds().map(|kind| *kind.spec.docker()).filter(|docker| docker.has_content());
+        for field in own.chain([docker.head_image(), docker.worker_image()]) {
+            ignored(field, "without a top-level `docker.image` and `docker.container_name`", report)
+                .map(|finding| finding.help("add those two"));
+        }
+    }
+}
+
+fn check_head_type(config: Config, report: &mut Report) {
+    for head in config.kinds().filter(|kind| kind.is_head && kind.max() == Some(0)).map(|kind| kind.spec) {
+        for (field, instead) in [
+            (*head.docker(), "`docker.head_image` and `docker.head_run_options`"),
+            (head.initialization_commands(), "`initialization_commands`"),
+            (head.setup_commands(), "`head_setup_commands`"),
+        ] {
+            if field.has_content() {
+                ignored(field, "on the head's node type", report)
+                    .map(|finding| finding.help(format!("use the top-level {instead}")));
+            }
+        }
+    }
+}
+
+fn check_shared_commands(config: Config, report: &mut Report) {
+    let shared: HashSet<_> = config.setup_commands().items().filter_map(Field::str).collect();
+    for kind in config.worker_kinds().filter(|kind| kind.spec.setup_commands().is_set()) {
+        let own = kind.spec.setup_commands();
+        let repeated: HashSet<_> = own.items().filter_map(Field::str).filter(|line| shared.contains(line)).collect();
+        if repeated.len() < shared.len() {
+            report
+                .add(
+                    &IGNORED_FIELD,
+                    own,
+                    format!(
+                        "these commands replace `setup_commands` too, which {} workers will not run",
+                        quote(kind.name)
+                    ),
+                )
+                .on_key()
+                .related(config.setup_commands(), "these are skipped")
+                .help("repeat the shared commands at the start of this list");
+        }
+    }
+}
