@@ -11,7 +11,7 @@ const MIB: usize = 1 << 20;
 
 /// Hosts rayward's policy.wasm as an External Data provider for Gatekeeper
 #[derive(Debug, clap::Parser)]
-#[command(version)]
+#[command(version, args_override_self = true)]
 pub struct Options {
     /// The policy
     #[arg(long, value_name = "FILE", default_value = "policy.wasm")]

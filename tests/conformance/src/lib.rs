@@ -2,6 +2,7 @@
 
 pub mod autoscale;
 pub mod control_plane;
+pub mod gatekeeper;
 pub mod generate;
 pub mod go;
 pub mod kuberay;

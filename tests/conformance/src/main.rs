@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use rayward_conformance::{autoscale, generate, kuberay, placement, scenarios};
+use rayward_conformance::{autoscale, gatekeeper, generate, kuberay, placement, scenarios};
 
 /// Compare rayward with the real systems, which are started on loopback. Without a suite, all of them run
 #[derive(Parser)]
@@ -23,6 +23,8 @@ enum Suite {
     Placement(scenarios::Args),
     /// Compare launches with those of Ray's autoscaler, on generated scenarios
     Autoscale(scenarios::Args),
+    /// Install the Helm chart beside Gatekeeper, and try the policy with kubectl
+    Gatekeeper(gatekeeper::Args),
     /// Write schemas/fields.json from KubeRay's CRDs and Go types
     #[command(hide = true)]
     FieldTables,
@@ -35,6 +37,7 @@ impl Suite {
             Self::Kuberay(kuberay::Args::default()),
             Self::Placement(scenarios::Args::default()),
             Self::Autoscale(scenarios::Args::default()),
+            Self::Gatekeeper(gatekeeper::Args::default()),
         ]
     }
 
@@ -43,6 +46,7 @@ impl Suite {
             Self::Kuberay(args) => kuberay::run(args, quick),
             Self::Placement(args) => placement::run(args, quick),
             Self::Autoscale(args) => autoscale::run(args, quick),
+            Self::Gatekeeper(args) => gatekeeper::run(args),
             Self::FieldTables => generate::fields::write(),
         }
     }

@@ -31,6 +31,11 @@ pub fn go() -> Result<PathBuf> {
     find_or_install("go", "go", &["go-nocgo"])
 }
 
+/// Helm on `PATH`, or else conda-forge's.
+pub fn helm() -> Result<PathBuf> {
+    find_or_install("helm", "helm", &["kubernetes-helm"])
+}
+
 fn find_or_install(program: &str, folder: &str, packages: &[&str]) -> Result<PathBuf> {
     let prefix = cache(folder)?;
     let installed = prefix.join("bin").join(program);

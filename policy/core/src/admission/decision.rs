@@ -77,10 +77,15 @@ fn is_api_servers_call(finding: &Finding) -> bool {
     finding.rule.stage <= Stage::ApiServer && !limits::is_guard_rail(finding.rule)
 }
 
+/// The first fault for which kubectl or the API server would refuse the object before any policy saw it.
+pub fn refused_earlier(item: &Item) -> Option<&Finding> {
+    let refuses = |finding: &&Finding| finding.severity.min(finding.rule.severity) == Severity::Error;
+    item.findings.iter().filter(refuses).find(|finding| is_api_servers_call(finding))
+}
+
 /// The one warning for everything that the API server took and we would have refused.
 fn mismatch(item: &Item, settings: &PolicySettings) -> Option<String> {
-    let refuses = |finding: &&Finding| finding.severity.min(finding.rule.severity) == Severity::Error;
-    let first = item.findings.iter().filter(refuses).find(|finding| is_api_servers_call(finding))?;
+    let first = refused_earlier(item)?;
     let release = settings.shared.kuberay.unwrap_or(Release::NEWEST);
     Some(format!(
         "the policy's `kuberay` setting ({release}) may not match this cluster, which accepted: {}",

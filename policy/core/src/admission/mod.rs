@@ -7,6 +7,6 @@ mod lines;
 mod request;
 mod settings;
 
-pub use decision::{Decision, decide, judge};
+pub use decision::{Decision, decide, judge, refused_earlier};
 pub use request::Request;
 pub use settings::{AllowIgnore, PolicySettings};
