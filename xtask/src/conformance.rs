@@ -13,6 +13,7 @@ pub fn run(sh: &Shell, Args { words }: &Args) -> anyhow::Result<()> {
     Ok(cmd!(sh, "cargo run --quiet --package rayward-conformance -- {words...}").run()?)
 }
 
+/// Two runs, since the second needs a core that was compiled with the tables of the first.
 pub fn generate(sh: &Shell) -> anyhow::Result<()> {
-    run(sh, &Args { words: vec!["field-tables".into()] })
+    ["field-tables", "json-schemas"].into_iter().try_for_each(|step| run(sh, &Args { words: vec![step.into()] }))
 }

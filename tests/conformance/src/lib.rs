@@ -3,6 +3,7 @@
 pub mod autoscale;
 pub mod control_plane;
 pub mod gatekeeper;
+pub mod fuzz;
 pub mod generate;
 pub mod go;
 pub mod kuberay;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use rayward_conformance::{autoscale, gatekeeper, generate, kuberay, placement, scenarios};
+use rayward_conformance::{autoscale, fuzz, gatekeeper, generate, kuberay, placement, scenarios};
 
 /// Compare rayward with the real systems, which are started on loopback. Without a suite, all of them run
 #[derive(Parser)]
@@ -25,9 +25,14 @@ enum Suite {
     Autoscale(scenarios::Args),
     /// Install the Helm chart beside Gatekeeper, and try the policy with kubectl
     Gatekeeper(gatekeeper::Args),
+    /// Mutate valid manifests, ask both sides, and shrink each disagreement into a case
+    Fuzz(fuzz::Args),
     /// Write schemas/fields.json from KubeRay's CRDs and Go types
     #[command(hide = true)]
     FieldTables,
+    /// Write the JSON Schemas in schemas/ from the field tables
+    #[command(hide = true)]
+    JsonSchemas,
 }
 
 impl Suite {
@@ -35,6 +40,7 @@ impl Suite {
     fn all() -> Vec<Self> {
         vec![
             Self::Kuberay(kuberay::Args::default()),
+            Self::Fuzz(fuzz::Args::default()),
             Self::Placement(scenarios::Args::default()),
             Self::Autoscale(scenarios::Args::default()),
             Self::Gatekeeper(gatekeeper::Args::default()),
@@ -47,6 +53,8 @@ impl Suite {
             Self::Placement(args) => placement::run(args, quick),
             Self::Autoscale(args) => autoscale::run(args, quick),
             Self::Gatekeeper(args) => gatekeeper::run(args),
+            Self::Fuzz(args) => fuzz::run(args, quick),
+            Self::JsonSchemas => generate::write_json_schemas(),
             Self::FieldTables => generate::fields::write(),
         }
     }

@@ -1,16 +1,88 @@
 //! The suite that holds rayward to the API server and to KubeRay's reconcilers.
 
-use anyhow::Result;
+pub mod case;
+pub mod objects;
+pub mod oracle;
+pub mod prediction;
+pub mod recording;
+pub mod verdict;
+
+use anyhow::{Result, ensure};
 use rayward_core::settings::Release;
 
-use crate::control_plane::ControlPlane;
-use crate::go;
+use case::Case;
+use oracle::Oracle;
+use prediction::Prediction;
+use recording::{Recorded, Recording};
+
+/// A short pass asks about one recorded case in so many.
+const QUICK_STRIDE: usize = 8;
 
 /// The suite's options.
 #[derive(clap::Args, Default)]
-pub struct Args {}
+pub struct Args {
+    /// Ask only about the cases whose names hold one of these words
+    cases: Vec<String>,
+    /// Ask only this KubeRay release [default: all; with --quick the newest]
+    #[arg(long, value_name = "RELEASE")]
+    kuberay: Vec<Release>,
+    /// Ask only about the cases that have no recorded answer
+    #[arg(long)]
+    new: bool,
+    /// Write the answers to recorded.tsv
+    #[arg(long)]
+    record: bool,
+}
 
-/// Runs the suite.
-pub fn run(_args: &Args, _quick: bool) -> Result<()> {
-    ControlPlane::start()?.install_crds(&go::Module::new(Release::NEWEST)?.crds()?)
+/// Asks the real systems about the cases, and prints where rayward or the recording differs.
+pub fn run(args: &Args, quick: bool) -> Result<()> {
+    let cases = case::all()?;
+    let mut recording = Recording::load(&cases)?;
+    let mut failures = 0;
+    for release in releases(&args.kuberay, quick) {
+        let is_wanted = |(index, case): &(usize, &Case)| {
+            let is_named = args.cases.is_empty() || args.cases.iter().any(|word| case.name.contains(word));
+            let is_due = !args.new && (!quick || index % QUICK_STRIDE == 0);
+            is_named && (is_due || recording.get(case, release).is_none())
+        };
+        let wanted: Vec<_> = cases.iter().enumerate().filter(is_wanted).map(|(_, case)| case).collect();
+        if !wanted.is_empty() {
+            failures += compare(&mut Oracle::start(release)?, &wanted, &mut recording, args.record)?;
+        } else {
+            ensure!(args.new, "no case has such a name");
+        }
+    }
+    ensure!(failures == 0, "{failures} answers differ");
+    Ok(())
+}
+
+/// The releases that were named, or else the default ones, newest first.
+pub fn releases(named: &[Release], quick: bool) -> Vec<Release> {
+    match named {
+        [] if quick => vec![Release::NEWEST],
+        [] => Release::ALL.iter().copied().rev().collect(),
+        _ => named.to_vec(),
+    }
+}
+
+/// Returns how many answers differ.
+fn compare(oracle: &mut Oracle, cases: &[&Case], recording: &mut Recording, records: bool) -> Result<usize> {
+    let (release, mut failures) = (oracle.release, 0);
+    for case in cases {
+        let answer = oracle.ask(case)?;
+        let now = Recorded::of(&answer);
+        if let Some(disagreement) = Prediction::new(case, release).against(&answer) {
+            println!("{} on {release}: {disagreement}", case.name);
+            failures += 1;
+        } else if let Some(before) = recording.get(case, release).filter(|before| **before != now && !records) {
+            println!("{} on {release}: the answer is {now}, but {before} is recorded", case.name);
+            failures += 1;
+        }
+        recording.set(case, release, now);
+    }
+    if records {
+        recording.save()?;
+    }
+    println!("KubeRay {release}: {} of {} cases agree", cases.len() - failures, cases.len());
+    Ok(failures)
 }

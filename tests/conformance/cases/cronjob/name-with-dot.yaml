@@ -1,0 +1,36 @@
+# settings: {featureGates: {RayCronJob: true}}
+apiVersion: ray.io/v1
+kind: RayCronJob
+metadata:
+  name: report.daily
+spec:
+  schedule: 30 2 * * *
+  jobTemplate:
+    spec:
+      entrypoint: python train.py
+      rayClusterSpec:
+        rayVersion: "2.56.0"
+        headGroupSpec:
+          template:
+            spec:
+              containers:
+                - name: head
+                  image: rayproject/ray:2.56.0
+                  resources:
+                    limits:
+                      cpu: "1"
+                      memory: 4Gi
+        workerGroupSpecs:
+          - groupName: small
+            replicas: 1
+            minReplicas: 1
+            maxReplicas: 3
+            template:
+              spec:
+                containers:
+                  - name: worker
+                    image: rayproject/ray:2.56.0
+                    resources:
+                      limits:
+                        cpu: "2"
+                        memory: 4Gi

@@ -1,0 +1,39 @@
+# settings: {featureGates: {RayClusterHistoryServer: true}}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+spec:
+  rayVersion: "2.56.0"
+  historyServerOptions:
+    collectorOptions:
+      image: kuberay/collector:v1.8.0
+      env:
+        - name: STORAGE_BACKEND
+          value: azureblob
+        - name: AZURE_STORAGE_AUTH_MODE
+          value: connection_string
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

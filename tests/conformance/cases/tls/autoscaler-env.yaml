@@ -1,0 +1,38 @@
+# settings: {featureGates: {RayClusterMTLS: true}}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+spec:
+  rayVersion: "2.56.0"
+  tlsOptions:
+    enabled: true
+  enableInTreeAutoscaling: true
+  autoscalerOptions:
+    env:
+      - name: RAY_TLS_SERVER_KEY
+        value: /certs/tls.key
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

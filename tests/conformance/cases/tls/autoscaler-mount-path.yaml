@@ -1,0 +1,42 @@
+# settings: {featureGates: {RayClusterMTLS: true}}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+spec:
+  rayVersion: "2.56.0"
+  tlsOptions:
+    enabled: true
+  enableInTreeAutoscaling: true
+  autoscalerOptions:
+    volumeMounts:
+      - name: certs
+        mountPath: /etc/ray/tls
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+        volumes:
+          - name: certs
+            secret:
+              secretName: certs
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

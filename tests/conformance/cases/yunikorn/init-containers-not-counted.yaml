@@ -1,0 +1,47 @@
+# settings: {scheduler: yunikorn}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+  labels:
+    yunikorn.apache.org/app-id: demo-1
+    yunikorn.apache.org/queue: root.search
+    ray.io/gang-scheduling-enabled: "true"
+spec:
+  rayVersion: "2.56.0"
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          initContainers:
+            - name: fetch
+              image: busybox:1.36
+              resources:
+                requests:
+                  cpu: "4"
+            - name: proxy
+              image: busybox:1.36
+              restartPolicy: Always
+              resources:
+                requests:
+                  memory: 1Gi
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

@@ -1,0 +1,44 @@
+# settings: {scheduler: yunikorn}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+  labels:
+    yunikorn.apache.org/app-id: demo-1
+    yunikorn.apache.org/queue: root.search
+    ray.io/gang-scheduling-enabled: "true"
+spec:
+  rayVersion: "2.56.0"
+  headGroupSpec:
+    template:
+      spec:
+        nodeSelector:
+          pool: system
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          nodeSelector:
+            pool: compute
+          tolerations:
+            - key: dedicated
+              operator: Equal
+              value: ray
+              effect: NoSchedule
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

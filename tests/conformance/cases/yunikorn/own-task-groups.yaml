@@ -1,0 +1,37 @@
+# settings: {scheduler: yunikorn}
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+  labels:
+    yunikorn.apache.org/app-id: demo-1
+    yunikorn.apache.org/queue: root.search
+    ray.io/gang-scheduling-enabled: "true"
+  annotations:
+    yunikorn.apache.org/task-groups: '[{"name":"headgroup","minMember":1,"minResource":{"cpu":"1"}}]'
+spec:
+  rayVersion: "2.56.0"
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.56.0
+            resources:
+              limits:
+                cpu: "1"
+                memory: 4Gi
+  workerGroupSpecs:
+    - groupName: small
+      replicas: 1
+      minReplicas: 1
+      maxReplicas: 3
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.56.0
+              resources:
+                limits:
+                  cpu: "2"
+                  memory: 4Gi

@@ -1,0 +1,9 @@
+//go:build !kuberay1.5 && !kuberay1.6 && !kuberay1.7
+
+package main
+
+import configapi "github.com/ray-project/kuberay/ray-operator/apis/config/v1alpha1"
+
+func init() {
+	defaultOptions.CollectorImage = configapi.DefaultCollectorImage
+}

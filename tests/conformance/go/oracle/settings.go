@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"reflect"
+	"strconv"
+
+	"k8s.io/apiserver/pkg/util/feature"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/ray-project/kuberay/ray-operator/controllers/ray"
+	webhooks "github.com/ray-project/kuberay/ray-operator/pkg/webhooks/v1"
+)
+
+// settings are rayward's own, with every option of the operator spelt out.
+type settings struct {
+	Scheduler    string          `json:"scheduler"`
+	FeatureGates map[string]bool `json:"featureGates"`
+	Namespace    string          `json:"namespace"`
+	Operator     map[string]any  `json:"operator"`
+}
+
+// switches are the options that the operator takes from its environment.
+var switches = map[string]string{
+	"initContainerInjection":   "ENABLE_INIT_CONTAINER_INJECTION",
+	"probesInjection":          "ENABLE_PROBES_INJECTION",
+	"headClusterIpService":     "ENABLE_RAY_HEAD_CLUSTER_IP_SERVICE",
+	"loginShell":               "ENABLE_LOGIN_SHELL",
+	"deterministicHeadPodName": "ENABLE_DETERMINISTIC_HEAD_POD_NAME",
+	"webhooks":                 "ENABLE_WEBHOOKS",
+}
+
+// defaultOptions are those that the operator's flags fill in.
+var defaultOptions ray.RayClusterReconcilerOptions
+
+// activate sets what the operator reads from its process: environment and feature gates.
+func (s settings) activate() {
+	for option, variable := range switches {
+		must(0, os.Setenv(variable, strconv.FormatBool(s.Operator[option] == true)))
+	}
+	must(0, os.Setenv("CLUSTER_DOMAIN", s.Operator["clusterDomain"].(string)))
+	gates := map[string]bool{}
+	for name, spec := range feature.DefaultMutableFeatureGate.GetAll() {
+		if on, given := s.FeatureGates[string(name)]; given {
+			gates[string(name)] = on
+		} else if feature.DefaultFeatureGate.Enabled(name) != spec.Default {
+			gates[string(name)] = spec.Default
+		}
+	}
+	must(0, feature.DefaultMutableFeatureGate.SetFromMap(gates))
+}
+
+// fill copies the options into the fields of the same name, so that a release gets those that it has.
+func (s settings) fill(target any) {
+	makesRoutes := s.Operator["openShift"] == true && s.Operator["ingressOnOpenShift"] != true
+	for _, source := range []any{s.Operator, map[string]bool{"isOpenShift": makesRoutes, "certManagerAvailable": true}} {
+		must(0, json.Unmarshal(must(json.Marshal(source)), target))
+	}
+}
+
+// admit runs KubeRay's validating webhook for a kind, if there is one and webhooks are installed.
+func (s settings) admit(ctx context.Context, kind string, object client.Object) error {
+	hook := map[string]any{
+		"RayCluster": &webhooks.RayClusterWebhook{},
+		"RayJob":     &webhooks.RayJobWebhook{},
+		"RayService": &webhooks.RayServiceWebhook{},
+	}[kind]
+	if hook == nil || s.Operator["webhooks"] != true {
+		return nil
+	}
+	s.fill(hook)
+	// The method's signature differs between kinds and between releases.
+	validate := reflect.ValueOf(hook).MethodByName("ValidateCreate")
+	err, _ := validate.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(object)})[1].Interface().(error)
+	return err
+}

@@ -1,0 +1,103 @@
+//! The manifests that both sides are asked about.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayward_core::catalog::{self, example};
+use rayward_core::settings::{Release, Scheduler};
+use rayward_core::{Settings, tree::Node, tree::Place, yaml};
+
+use crate::tools;
+
+/// A case's first line starts with this if it needs settings.
+const SETTINGS: &str = "# settings: ";
+/// The names of rules' examples start with this.
+const EXAMPLES: &str = "example/";
+
+/// A manifest, and the operator that it meets.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Its path below `cases/`, or `example/<rule>/<bad or good>`.
+    pub name: String,
+    /// The manifest.
+    pub text: String,
+    settings: Settings,
+}
+
+impl Case {
+    /// Of the settings it keeps those that describe the cluster.
+    pub fn new(name: String, text: String, settings: Settings) -> Self {
+        let Settings { scheduler, feature_gates, operator, namespace, .. } = settings;
+        Self { name, text, settings: Settings { scheduler, feature_gates, operator, namespace, ..Settings::default() } }
+    }
+
+    /// Reads a file, with the settings on its first line.
+    pub fn read(path: &Path, name: String) -> Result<Self> {
+        let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let line = text.strip_prefix(SETTINGS).and_then(|rest| rest.lines().next());
+        let settings = serde_yaml::from_str(line.unwrap_or("{}")).with_context(|| format!("the settings of {name}"))?;
+        Ok(Self::new(name, text, settings))
+    }
+
+    /// The text of a file that [`Self::read`] takes for this case.
+    pub fn file(&self) -> Result<String> {
+        if self.settings == Settings::default() {
+            return Ok(self.text.clone());
+        }
+        let mut settings = serde_json::to_value(&self.settings)?;
+        let defaults = serde_json::to_value(Settings::default().operator)?;
+        if let Some(options) = settings.get_mut("operator").and_then(|options| options.as_object_mut()) {
+            options.retain(|name, value| defaults[name] != *value);
+        }
+        Ok(format!("{SETTINGS}{}\n{}", yaml::write_flow(&Node::from_json(&settings, Place::default())), self.text))
+    }
+
+    /// The settings as the case gives them.
+    pub fn given(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The settings with nothing left for rayward to guess, since a guess never makes an error.
+    pub fn settings(&self, release: Release) -> Settings {
+        Settings {
+            kuberay: Some(release),
+            scheduler: self.settings.scheduler.or(Some(Scheduler::None)),
+            feature_gates: Some(self.settings.feature_gates.clone().unwrap_or_default()),
+            ..self.settings.clone()
+        }
+    }
+
+    /// Whether it comes from a rule's manual rather than from a file.
+    pub fn is_example(&self) -> bool {
+        self.name.starts_with(EXAMPLES)
+    }
+}
+
+/// The folder of the cases.
+pub fn folder() -> PathBuf {
+    tools::project("tests/conformance/cases")
+}
+
+/// The files in `cases/` and both examples of every rule, sorted by name.
+pub fn all() -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for topic in fs::read_dir(folder())? {
+        let topic = topic?;
+        for file in fs::read_dir(topic.path())? {
+            let path = file?.path();
+            let name = format!("{}/{}", topic.file_name().display(), path.file_stem().unwrap_or_default().display());
+            cases.push(Case::read(&path, name)?);
+        }
+    }
+    for rule in catalog::all() {
+        for (which, part) in [("bad", rule.manual.bad), ("good", rule.manual.good)] {
+            let (text, settings) = (example::file(&rule.manual, part), example::settings(&rule.manual));
+            if text.to_lowercase().contains("kind: ray") {
+                cases.push(Case::new(format!("{EXAMPLES}{}/{which}", rule.name), text, settings));
+            }
+        }
+    }
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
