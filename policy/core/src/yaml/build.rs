@@ -58,13 +58,14 @@ pub(super) fn document(text: &str, span: Span, tape: Tape, within: Option<&Place
     Document { index: 0, span, root, readable: readable && complete, complete, comments: tape.comments, report }
 }
 
-/// The last value of the innermost collection that was open at the fault.
+/// The place of the entry that the fault is in or follows.
 fn open_place(root: &Node, tape: &Tape) -> Place {
-    let mut node = root;
-    for _ in 0..tape.open {
-        node = node.children().next_back().unwrap_or(node);
-    }
-    node.origin.place.clone()
+    let at = tape.tokens.get(tape.last).map_or(0, |token| token.span.start);
+    let start = |node: &Node| node.origin.place.written().map(|written| written.key.unwrap_or(written.value).start);
+    let before = |node: &&Node| start(node).is_some_and(|start| start <= at);
+    let innermost =
+        std::iter::successors(Some(root), |node| node.children().filter(before).max_by_key(|node| start(node)));
+    innermost.last().unwrap_or(root).origin.place.clone()
 }
 
 impl Builder<'_> {

@@ -1,7 +1,6 @@
-//! Where kubectl's YAML differs from the parser's YAML 1.2.
+//! What kubectl reads although YAML 1.2 does not allow it.
 //!
-//! What only kubectl accepts is masked with text of the same length, so that offsets hold, and parsed again.
-//! What only the parser accepts is looked for afterwards.
+//! Such text is masked with text of the same length, so that offsets hold, and the document is parsed again.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,13 +11,15 @@ use super::fault::Fault;
 use super::limits::Budget;
 use super::parse::{self, Stop};
 use super::tape::{Kind, Tape};
-use super::{syntax, template};
+use super::{strict, syntax, template};
 use crate::tree::{Span, Style};
 
 // Unassigned characters of two bytes each, which stand in for two characters of ASCII.
 const OPEN_BRACES: &str = "\u{378}";
 const CLOSE_BRACES: &str = "\u{379}";
 const ESCAPED_APOSTROPHE: &str = "\u{380}";
+/// Stands in for one character of a plain scalar, which is later taken from the original text.
+const LETTER: &str = "x";
 
 /// How often a document of any size may be masked and parsed again. It keeps the work linear.
 const RETRIES: usize = 32;
@@ -81,52 +82,89 @@ impl<'a> Source<'a> {
 
     fn without_braces(mut self) -> Self {
         for braces in template::braces(&self.text[self.span.range()]) {
-            self.mask(braces.start..braces.start + 2, OPEN_BRACES);
-            self.mask(braces.end - 2..braces.end, CLOSE_BRACES);
+            self.mask(braces.start, OPEN_BRACES);
+            self.mask(braces.end - 2, CLOSE_BRACES);
         }
         self
     }
 
     fn parse(mut self, budget: &mut Budget) -> Tape {
-        let mut retries = RETRIES;
+        let mut retries = 0..RETRIES;
         loop {
             let mut left = *budget;
-            let (tape, stop) = parse::record(&self, &mut left);
-            let fault = match stop {
-                Some(Stop::Syntax(error, at)) if retries > 0 && self.tolerate(error.kind(), at) => {
-                    retries -= 1;
-                    continue;
+            let (mut tape, stop) = parse::record(&self, &mut left);
+            let may_retry = retries.next().is_some();
+            match stop {
+                Some(Stop::Syntax(error, at)) if may_retry && self.tolerate(error.kind(), at) => continue,
+                Some(Stop::Syntax(error, at)) => {
+                    tape.fault = Some(syntax::explain(error.kind(), self.text, self.span, at))
                 }
-                Some(Stop::Syntax(error, at)) => Some(syntax::explain(error.kind(), self.text, self.span, at)),
-                Some(Stop::Refused(fault)) => Some(fault),
-                None => None,
-            };
+                Some(Stop::Refused(fault)) => tape.fault = Some(fault),
+                None if self.is_json => {}
+                None if may_retry && self.keep_final_colons(&tape) => continue,
+                None => {
+                    if let Some((index, fault)) = strict::check(self.text, self.span, &tape) {
+                        (tape.last, tape.fault) = (index, Some(fault));
+                    }
+                }
+            }
             *budget = left;
-            return Tape { fault, ..tape };
+            return tape;
         }
     }
 
     /// Masks what the parser stopped at, if kubectl reads past it.
     fn tolerate(&mut self, error: &ErrorKind, at: usize) -> bool {
-        let at = at - self.span.start;
-        let rest = self.masked.get(at..).unwrap_or_default();
-        match error {
+        let at = self.masked.floor_char_boundary(at - self.span.start);
+        let (before, rest) = self.masked.split_at(at);
+        let blank = |range: Range<usize>| vec![(range.start, " ".repeat(range.len()))];
+        let line = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let above = before[..line].trim_end();
+        let masks = match error {
             ErrorKind::CommentNotSeparated if rest.starts_with('#') => {
-                let length = rest.find(['\r', '\n']).unwrap_or(rest.len());
-                self.mask(at..at + length, &" ".repeat(length));
-                true
+                blank(at..at + rest.find(['\r', '\n']).unwrap_or(rest.len()))
             }
+            ErrorKind::InvalidDocumentEnd => blank(at..self.masked.len()),
             ErrorKind::UnknownQuotedScalarEscape => {
-                let found: Vec<_> = escapes(rest).filter(|(_, c)| *c == '\'').map(|(offset, _)| at + offset).collect();
-                found.iter().for_each(|at| self.mask(*at..at + 2, ESCAPED_APOSTROPHE));
-                !found.is_empty()
+                let apostrophes = syntax::escapes(rest).filter(|(_, escape)| *escape == '\'');
+                apostrophes.map(|(offset, _)| (at + offset, ESCAPED_APOSTROPHE.into())).collect()
             }
-            _ => false,
-        }
+            ErrorKind::PlainScalarStartsWithDashFlowIndicator if rest.starts_with('-') => vec![(at, LETTER.into())],
+            // The header of a block scalar may stand right below its key.
+            ErrorKind::SimpleKeyExpected if rest.starts_with(['|', '>']) && above.ends_with(':') => {
+                blank(above.len()..at)
+            }
+            // Inside brackets, tabs may indent.
+            _ if syntax::blames_tab(error) && above.ends_with(['[', '{', ',']) => {
+                let tabs = self.masked[line..].split_inclusive('\n').scan(line, |start, line| {
+                    let margin = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+                    let from = std::mem::replace(start, *start + line.len());
+                    margin.contains('\t').then(|| blank(from..from + margin.len()))
+                });
+                tabs.flatten().collect()
+            }
+            _ => Vec::new(),
+        };
+        masks.iter().for_each(|(at, with)| self.mask(*at, with));
+        !masks.is_empty()
     }
 
-    fn mask(&mut self, range: Range<usize>, with: &str) {
-        self.masked.to_mut().replace_range(range, with);
+    /// Masks each colon between a plain scalar and a comma or closing bracket. To kubectl it is part of the scalar.
+    fn keep_final_colons(&mut self, tape: &Tape) -> bool {
+        let mut found = false;
+        for token in tape.tokens.iter().filter(|token| token.style == Style::Plain && token.span.start < token.span.end)
+        {
+            let end = token.span.end - self.span.start;
+            if let (Kind::Scalar(_), [b':', b',' | b']' | b'}', ..]) = (&token.kind, &self.masked.as_bytes()[end..]) {
+                self.mask(end, LETTER);
+                found = true;
+            }
+        }
+        found
+    }
+
+    fn mask(&mut self, at: usize, with: &str) {
+        self.masked.to_mut().replace_range(at..at + with.len(), with);
     }
 
     /// What the parser is to read.
@@ -135,9 +173,12 @@ impl<'a> Source<'a> {
     }
 
     /// A scalar as it was written.
-    pub fn unmask<'t>(&self, scalar: &'t str) -> Cow<'t, str> {
+    pub fn unmask<'t>(&'t self, scalar: &'t str, style: Style, span: Span) -> Cow<'t, str> {
         match self.masked {
             Cow::Borrowed(_) => scalar.into(),
+            Cow::Owned(_) if style == Style::Plain && scalar.len() == span.range().len() => {
+                self.text[span.range()].into()
+            }
             Cow::Owned(_) => {
                 scalar.replace(OPEN_BRACES, "{{").replace(CLOSE_BRACES, "}}").replace(ESCAPED_APOSTROPHE, "'").into()
             }
@@ -149,20 +190,6 @@ impl<'a> Source<'a> {
         matches!(self.masked, Cow::Owned(_)) && scalar.starts_with(OPEN_BRACES)
     }
 
-    /// Refuses a scalar that only YAML 1.2 allows.
-    pub fn check_scalar(&self, style: Style, span: Span, in_flow: bool) -> Result<(), Fault> {
-        let written = &self.text[span.range()];
-        let found = match style {
-            _ if self.is_json => None,
-            Style::DoubleQuoted if written.contains('\\') => escapes(written)
-                .find(|(at, c)| *c == '/' || (*c == 'u' && is_surrogate(&written[at + 2..])))
-                .map(|(at, _)| syntax::bad_escape(self.text, span.start + at)),
-            Style::Plain if in_flow => written.find('?').map(|at| syntax::question_mark(span.start + at)),
-            _ => None,
-        };
-        found.map_or(Ok(()), Err)
-    }
-
     /// The first text after `end` that is neither a comment nor an end marker.
     pub fn content_after(&self, end: usize) -> Option<usize> {
         let mut at = end;
@@ -172,17 +199,4 @@ impl<'a> Source<'a> {
             (!content.is_empty() && !content.starts_with('#') && at - line.len() > end).then(|| at - content.len())
         })
     }
-}
-
-fn is_surrogate(digits: &str) -> bool {
-    digits.get(..4).and_then(|digits| u32::from_str_radix(digits, 16).ok()).is_some_and(|c| char::from_u32(c).is_none())
-}
-
-/// The offset of each backslash in the double-quoted scalar that `text` starts with, and the character after it.
-pub(super) fn escapes(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut characters = text.char_indices().skip(1);
-    std::iter::from_fn(move || {
-        let (at, found) = characters.find(|(_, c)| matches!(c, '\\' | '"'))?;
-        (found == '\\').then(|| Some((at, characters.next()?.1)))?
-    })
 }

@@ -14,6 +14,7 @@ mod offsets;
 mod parse;
 mod scalar;
 mod split;
+mod strict;
 mod surprises;
 mod syntax;
 mod tape;

@@ -48,7 +48,7 @@ pub(super) fn record(source: &Source, budget: &mut Budget) -> (Tape, Option<Stop
     let (tape, end) = (Tape::default(), source.span.start);
     let mut recorder = Recorder { source, budget, tape, open: Vec::new(), anchors: Vec::new(), end };
     let stop = recorder.run().err();
-    recorder.tape.open = recorder.open.len();
+    recorder.tape.last = recorder.tape.tokens.len().saturating_sub(1);
     while let Some(open) = recorder.open.last() {
         recorder.tape.tokens[open.index].next = recorder.tape.tokens.len();
         if recorder.in_map() && recorder.tape.children(open.index).count() % 2 == 1 {
@@ -72,7 +72,8 @@ impl Recorder<'_> {
             let finished = self.open.is_empty() && !self.tape.tokens.is_empty();
             let (event, at) = match event {
                 Ok((event, span)) => (event, span.byte_range().unwrap_or_default()),
-                Err(_) if finished => break,
+                // kubectl stops at the end of a map or list, but looks past a scalar to see if it is a key.
+                Err(_) if finished && self.tape.tokens.len() > 1 => break,
                 Err(error) => {
                     let at = base + error.marker().byte_offset().unwrap_or_default();
                     return Err(Stop::Syntax(error, at));
@@ -117,9 +118,8 @@ impl Recorder<'_> {
             _ => (Style::Plain, span),
         };
         let text = if span.start == span.end { "" } else { &text };
-        self.source.check_scalar(style, span, self.in_flow())?;
         let placeholder = style == Style::Plain && self.source.starts_placeholder(text);
-        let text = self.source.unmask(text);
+        let text = self.source.unmask(text, style, span);
         let kind = match tag {
             _ if placeholder => Kind::Placeholder,
             Some(tag) => Kind::Scalar(
@@ -235,15 +235,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn innermost(&self) -> Option<&Token> {
-        self.open.last().map(|open| &self.tape.tokens[open.index])
-    }
-
-    fn in_flow(&self) -> bool {
-        self.innermost().is_some_and(|token| token.style == Style::Flow)
-    }
-
     fn in_map(&self) -> bool {
-        self.innermost().is_some_and(|token| matches!(token.kind, Kind::Map))
+        self.open.last().is_some_and(|open| matches!(self.tape.tokens[open.index].kind, Kind::Map))
     }
 }

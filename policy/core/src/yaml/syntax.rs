@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use granit_parser::ErrorKind as Error;
 
-use super::dialect::escapes;
 use super::fault::Fault;
 use super::lookalike;
 use crate::finding::{Fix, Patch, quote};
 use crate::tree::Span;
 
-const QUOTE_IT: &str = "put the whole value in quotes";
+pub(super) const QUOTE_IT: &str = "put the whole value in quotes";
 const ALIGN_IT: &str = "indent it exactly like the other entries of its map or list";
 
 /// The line of a syntax error.
@@ -114,16 +113,7 @@ impl Line<'_> {
     }
 
     fn tab(&self, error: &Error) -> Option<Fault> {
-        let blamed = matches!(
-            error,
-            Error::TabNotAllowed
-                | Error::TabInBlockIndentation
-                | Error::TabAtBlockScalarStart
-                | Error::TabInIndentation
-                | Error::TabInPlainScalar
-                | Error::InvalidBlockEntryWhitespace
-        );
-        let at = self.text.find('\t').filter(|at| blamed || *at < self.indentation().len())?;
+        let at = self.text.find('\t').filter(|at| blames_tab(error) || *at < self.indentation().len())?;
         Some(tab(self.start + at))
     }
 
@@ -169,15 +159,32 @@ pub(super) fn bad_escape(text: &str, at: usize) -> Fault {
         .help("write `\\\\` for a backslash, or use single quotes")
 }
 
-pub(super) fn question_mark(at: usize) -> Fault {
-    Fault::syntax(at..at + 1, "inside brackets, kubectl ends a value without quotes at `?`").help(QUOTE_IT)
-}
-
 pub(super) fn control_character(at: usize, character: char) -> Fault {
     let message = format!("the control character U+{:04X} is not allowed in YAML", u32::from(character));
     Fault::syntax(at..at + character.len_utf8(), message).help(match character {
         '\0' => "if the file is UTF-16, save it as UTF-8 or with a byte order mark",
         '\u{1b}' => "remove it; terminal colours may have been captured with the text",
         _ => "remove it",
+    })
+}
+
+pub(super) fn blames_tab(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::TabNotAllowed
+            | Error::TabInBlockIndentation
+            | Error::TabAtBlockScalarStart
+            | Error::TabInIndentation
+            | Error::TabInPlainScalar
+            | Error::InvalidBlockEntryWhitespace
+    )
+}
+
+/// The offset of each backslash in the double-quoted scalar that `text` starts with, and the character after it.
+pub(super) fn escapes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut characters = text.char_indices().skip(1);
+    std::iter::from_fn(move || {
+        let (at, found) = characters.find(|(_, c)| matches!(c, '\\' | '"'))?;
+        (found == '\\').then(|| Some((at, characters.next()?.1)))?
     })
 }

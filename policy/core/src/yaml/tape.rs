@@ -33,8 +33,8 @@ pub(super) struct Tape {
     pub comments: Vec<Span>,
     /// Why the tokens stop early.
     pub fault: Option<Fault>,
-    /// How many collections were open at the fault.
-    pub open: usize,
+    /// The index of the token that the fault is in or follows.
+    pub last: usize,
     /// Where text follows the end of the document.
     pub ignored: Option<usize>,
 }
