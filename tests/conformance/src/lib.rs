@@ -2,8 +2,8 @@
 
 pub mod autoscale;
 pub mod control_plane;
-pub mod gatekeeper;
 pub mod fuzz;
+pub mod gatekeeper;
 pub mod generate;
 pub mod go;
 pub mod kuberay;

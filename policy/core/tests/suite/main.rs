@@ -7,5 +7,5 @@ mod go_values;
 mod launcher;
 mod origins;
 mod plan;
-mod ray;
 mod pod;
+mod ray;
