@@ -8,7 +8,6 @@ mod sizes;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use rayward_core::plan::{self, Input, Inputs, Plan};
@@ -50,9 +49,6 @@ pub struct Args {
     /// Exit with 1 if anything is pending, waiting, rejected or infeasible
     #[arg(long)]
     require_fit: bool,
-    /// Let pods tolerate the taints of their accelerators, as managed clusters do
-    #[arg(long, requires = "nodes")]
-    extended_resource_toleration: bool,
     /// The form of the output
     #[arg(long, default_value = "human")]
     format: Format,
@@ -79,8 +75,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     let sources = sources.into_iter().collect::<Result<Vec<_>>>()?;
     let input = |at: usize| sources[at].as_ref().map(|source| Input { name: &source.name, text: &source.text });
     let inputs = Inputs { nodes: input(0), pods: input(1), queues: input(2), demands: input(3) };
-    let mut settings = Arc::unwrap_or_clone(Configs::new(host, &args.settings)?.settings(&args.paths[0])?);
-    settings.extended_resource_toleration |= args.extended_resource_toleration;
+    let settings = Configs::new(host, &args.settings)?.settings(&args.paths[0])?;
 
     let plan = plan::plan(manifests.iter().map(|manifest| &manifest.analysis), &inputs, &settings);
     terminal::print(host, |out| match args.format {
