@@ -8,7 +8,8 @@ import { test } from "node:test";
 import { buildSync } from "esbuild";
 import { binary, root, run } from "./support/cli.js";
 import { fixture } from "./support/command.js";
-import { folderWith, project } from "./support/package.js";
+import { project } from "./support/package.js";
+import { folderWith } from "./support/scratch.js";
 
 const load = createRequire(join(project, "package.json"));
 /** @type {typeof import("../../policy/npm/js/index.d.ts")} */

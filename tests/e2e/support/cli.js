@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The root of the repository. */
@@ -10,6 +10,9 @@ export const root = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** The binary that `cargo build` makes. */
 export const binary = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/rayward");
+
+/** A search path on which `rayward` is that binary. */
+export const PATH = dirname(binary) + delimiter + process.env.PATH;
 
 const folder = join(root, "tests/fixtures");
 

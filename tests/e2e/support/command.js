@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, fixtures, run } from "./cli.js";
-import { folderWith, npmBinary } from "./package.js";
+import { npmBinary } from "./package.js";
+import { folderWith } from "./scratch.js";
 
 /** @param {string} name */
 export function fixture(name) {
