@@ -1,0 +1,55 @@
+name: rayward
+description: Check Ray manifests and VM cluster files, and annotate the lines at fault
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  paths:
+    description: Files and directories to check, one to a line
+    default: .
+  args:
+    description: More flags for `rayward check`, separated by white space
+    default: ""
+  sarif-file:
+    description: Also write the findings to this file, as SARIF
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - name: Name the build after its sources
+      id: build
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        hash=$(find Cargo.* policy/cli policy/core schemas -type f | sort | xargs cat | git hash-object --stdin)
+        echo "key=rayward-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$hash" >> "$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/rayward/bin" >> "$GITHUB_PATH"
+
+    - id: cache
+      uses: actions/cache/restore@668228422ae6a00e4ad889ee87cd7109ec5666a7 # v5.0.4
+      with:
+        path: ${{ runner.temp }}/rayward
+        key: ${{ steps.build.outputs.key }}
+
+    - name: Build rayward
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: cargo install --locked --path policy/cli --root "$RUNNER_TEMP/rayward"
+
+    # Saved before the check, since a job that fails saves nothing at its end.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@668228422ae6a00e4ad889ee87cd7109ec5666a7 # v5.0.4
+      with:
+        path: ${{ runner.temp }}/rayward
+        key: ${{ steps.build.outputs.key }}
+
+    - name: Check
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/check.sh"
