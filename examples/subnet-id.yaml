@@ -9,14 +9,14 @@ auth:
 head_node_type: head
 available_node_types:
   head:
-    resources: {}
+    resources: {CPU: 2}
     node_config:
       InstanceType: m5.large
       SubnetId: subnet-0123456789abcdef0
   worker:
     min_workers: 0
     max_workers: 4
-    resources: {}
+    resources: {CPU: 4}
     node_config:
       InstanceType: m5.xlarge
       SubnetIds: [subnet-0123456789abcdef0]

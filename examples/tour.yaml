@@ -1,4 +1,3 @@
-# The API server accepts this cluster. It will not do what it says.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
@@ -9,7 +8,6 @@ metadata:
     yunikorn.apache.org/queue: root.research
 spec:
   rayVersion: "2.56.0"
-  enableInTreeAutoscaling: true
   headGroupSpec:
     rayStartParams:
       num-cpus: "0"

@@ -5,5 +5,6 @@ import { boot } from "./boot";
 export { remember } from "./boot";
 export { CodeEditor } from "./editor";
 export { copy, download, onFragment, revealLit, rove } from "./page";
+export { makeSplitter } from "./splitter";
 
 boot();

@@ -27,8 +27,14 @@ pub struct Example {
 
 impl Example {
     pub fn session(&self) -> Session {
-        Session::new(self.documents.iter().copied(), Settings::default())
+        let documents = self.documents.iter().map(|&(doc, text)| (doc, without_heading(text)));
+        Session::new(documents, Settings::default())
     }
+}
+
+/// A file's opening comment is for those who run it in the CLI. Here the note takes its place.
+fn without_heading(text: &str) -> &str {
+    &text[text.split_inclusive('\n').take_while(|line| line.starts_with('#')).map(str::len).sum()..]
 }
 
 /// The page opens on the first.
@@ -54,7 +60,8 @@ pub static EXAMPLES: &[Example] = &[
     Example {
         id: "spread",
         title: "A spread that leaves pods Pending",
-        note: "There is room for all nine workers, but the tainted control plane counts as a host with none.",
+        note: "All nine workers would fit, but the tainted control plane counts as an empty host. \
+               Try `nodeTaintsPolicy: Honor` in the constraint.",
         documents: &[(Doc::Manifest, example!("plan/nodes/cluster.yaml")), (Doc::Nodes, NODES), (Doc::Pods, PODS)],
     },
     Example {

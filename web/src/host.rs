@@ -19,6 +19,8 @@ extern "C" {
     #[wasm_bindgen(js_name = revealLit)]
     pub fn reveal_lit(panel: &HtmlElement);
     pub fn rove(event: &KeyboardEvent, selector: &str);
+    #[wasm_bindgen(js_name = makeSplitter)]
+    pub fn make_splitter(line: &HtmlElement);
 
     pub type CodeEditor;
     #[wasm_bindgen(constructor)]

@@ -13,6 +13,7 @@ use super::source::Source;
 use super::status::{StatusBar, Toast};
 use super::widgets::{act, empty};
 use crate::derived::Lit;
+use crate::host;
 use crate::state::{Action, Dialog, State};
 
 #[derive(Properties, PartialEq)]
@@ -52,6 +53,7 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
             <Header state={state.clone()} />
             <main>
                 <Source state={state.clone()} checked={checked.clone()} />
+                <Splitter />
                 <div class="output" aria-busy={busy.to_string()}>{output}</div>
             </main>
             <StatusBar state={state.clone()} checked={checked.clone()} />
@@ -63,5 +65,15 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
                 <FixPreview {checked} {dispatch} />
             }
         </div>
+    }
+}
+
+#[function_component]
+fn Splitter() -> Html {
+    let line = use_node_ref();
+    use_effect_with(line.clone(), |line| line.cast().iter().for_each(host::make_splitter));
+    html! {
+        <div class="splitter" ref={line} role="separator" aria-orientation="vertical" aria-label="Width of the source"
+            tabindex="0" />
     }
 }

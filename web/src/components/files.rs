@@ -1,7 +1,7 @@
 //! Texts on their way in and out: files and the clipboard.
 
 use gloo_file::File;
-use rayward_core::yaml::{self, limits};
+use rayward_core::yaml::limits;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -25,8 +25,7 @@ async fn read(file: &File) -> Result<String, String> {
     if file.size() > limits::BYTES as u64 {
         return Err(format!("it is larger than {} MiB", limits::BYTES >> 20));
     }
-    let bytes = gloo_file::futures::read_as_bytes(file).await.map_err(|error| error.to_string())?;
-    Ok(yaml::decode(&bytes).0)
+    gloo_file::futures::read_as_text(file).await.map_err(|error| error.to_string())
 }
 
 fn carries_files(event: &DragEvent) -> bool {

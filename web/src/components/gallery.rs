@@ -1,5 +1,6 @@
 //! The dialog with the examples and the user's drafts.
 
+use rayward_core::catalog;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
@@ -22,6 +23,7 @@ pub fn Gallery(Props { state }: &Props) -> Html {
     html! {
         <Modal title="Examples and drafts" dispatch={dispatch.clone()}>
             <div class="examples">{for EXAMPLES.iter().map(|entry| example(entry, dispatch))}</div>
+            {rules(dispatch)}
             <div class="heading">
                 <h3>{"Your drafts"}</h3>
                 {button(Icon::Plus, "Start empty", act(dispatch, || Action::StartEmpty))}
@@ -39,6 +41,23 @@ fn example(example: &'static Example, dispatch: &Dispatch) -> Html {
             <span>{prose(example.note)}</span>
         </button>
     }
+}
+
+fn rules(dispatch: &Dispatch) -> Html {
+    let names: std::collections::BTreeSet<_> = catalog::all().map(|rule| rule.name).collect();
+    let links =
+        names.iter().map(|name| html!(<button class="link" onclick={open_rule(name, dispatch)}>{*name}</button>));
+    html! {
+        <details class="rules">
+            <summary>{format!("An example for each of the {} rules", names.len())}</summary>
+            <div>{for links}</div>
+        </details>
+    }
+}
+
+/// A click that opens the faulty example of a rule.
+pub fn open_rule(name: &'static str, dispatch: &Dispatch) -> Callback<MouseEvent> {
+    act(dispatch, move || Action::Follow(format!("rule={name}")))
 }
 
 fn draft(id: DraftId, session: &Session, state: &UseReducerHandle<State>) -> Html {

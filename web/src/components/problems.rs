@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::files::copies;
 use super::fixes;
+use super::gallery::open_rule;
 use super::widgets::{Icon, act, button, icon_button, prose};
 use crate::derived::{Checked, report};
 use crate::session::Doc;
@@ -120,6 +121,7 @@ fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &
                     <details>
                         <summary>{diagnostic.rule}</summary>
                         {for manual.split("\n\n").map(|paragraph| html!(<p>{prose(paragraph)}</p>))}
+                        <button class="link" onclick={open_rule(diagnostic.rule, dispatch)}>{"Open the rule's example"}</button>
                     </details>
                 </div>
             </div>

@@ -32,9 +32,13 @@ pub fn StatusBar(StatusProps { state, checked }: &StatusProps) -> Html {
                     {if state.unsaved { "Draft not saved" } else { "Draft saved" }}
                 </span>
             }
-            <button class="link" onclick={act(&state.dispatcher(), || Action::ShowPane(Pane::Settings))}>
-                {assumed.unwrap_or_else(release)}
-            </button>
+            <span class="assumed">
+                if !checked.as_ref().is_some_and(|checked| checked.is_about_machines(state.choice)) {
+                    <button class="link" onclick={act(&state.dispatcher(), || Action::ShowPane(Pane::Settings))}>
+                        {assumed.unwrap_or_else(release)}
+                    </button>
+                }
+            </span>
             <span>{concat!("rayward ", env!("CARGO_PKG_VERSION"))}</span>
         </footer>
     }

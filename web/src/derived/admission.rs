@@ -1,8 +1,7 @@
 //! What the admission policy would answer.
 
-use rayward_core::admission::{Decision, PolicySettings, judge};
+use rayward_core::admission::{Decision, PolicySettings, judge, refused_earlier};
 use rayward_core::analysis::Item;
-use rayward_core::finding::{Finding, Severity, Stage};
 
 use super::Checked;
 
@@ -17,7 +16,5 @@ pub struct Admission {
 pub fn admit(checked: &Checked, item: &Item) -> Admission {
     let old = checked.old.items.iter().find(|old| old.workload.is_some() && old.title() == item.title());
     let decision = judge(item, old, None, &PolicySettings::from(checked.session.settings.clone()));
-    let is_early = |finding: &Finding| finding.severity == Severity::Error && finding.rule.stage <= Stage::ApiServer;
-    let is_refused_earlier = decision.accepted() && item.findings.iter().any(is_early);
-    Admission { decision, is_update: old.is_some(), is_refused_earlier }
+    Admission { decision, is_update: old.is_some(), is_refused_earlier: refused_earlier(item).is_some() }
 }

@@ -4,11 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rayward_core::analysis::Item;
-use rayward_core::finding::{Severity, Stage};
+use rayward_core::finding::Severity;
 use rayward_core::plan::{Input, Inputs, Plan, plan};
-use rayward_core::render::Workload;
 use rayward_core::report::{Diagnostic, diagnostics};
-use rayward_core::tree::Node;
+use rayward_core::tree::{Field, Node};
 use rayward_core::{Analysis, analyze};
 
 use crate::session::{Doc, Session};
@@ -23,7 +22,7 @@ pub struct Checked {
     plan: OnceCell<Plan>,
 }
 
-/// The object and the group that the tabs are about, each by its index.
+/// The object and the group or node type that the tabs are about, each by its index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Choice {
     pub item: usize,
@@ -72,24 +71,24 @@ impl Checked {
 
     /// Whether an error keeps an object from being drawn, as happens all the time while typing.
     pub fn is_broken(&self) -> bool {
-        let fails = |item: &Item| {
-            item.findings
-                .iter()
-                .any(|finding| finding.severity == Severity::Error && finding.rule.stage < Stage::Launcher)
-        };
-        self.analysis.items.iter().any(|item| item.workload.is_none() && fails(item))
+        let fails = |item: &Item| item.findings.iter().any(|finding| finding.severity == Severity::Error);
+        self.analysis.items.iter().any(|item| !is_rendered(item) && fails(item))
     }
 
     /// The objects that were rendered, with their indices.
     pub fn rendered(&self) -> impl Iterator<Item = (usize, &Item)> {
-        self.analysis.items.iter().enumerate().filter(|(_, item)| item.workload.is_some())
+        self.analysis.items.iter().enumerate().filter(|(_, item)| is_rendered(item))
     }
 
     /// The chosen object, or the first one if that is gone, and the choice held within what there is.
-    pub fn chosen(&self, choice: Choice) -> Option<(Choice, &Item, &Workload)> {
+    pub fn chosen(&self, choice: Choice) -> Option<(Choice, &Item)> {
         let (index, item) = self.rendered().find(|(index, _)| *index == choice.item).or(self.rendered().next())?;
-        let workload = item.workload.as_ref()?;
-        Some((Choice { item: index, group: choice.group.min(workload.groups.len().saturating_sub(1)) }, item, workload))
+        Some((Choice { item: index, group: choice.group.min(groups(item).count().saturating_sub(1)) }, item))
+    }
+
+    /// Whether the chosen object is a file for `ray up`.
+    pub fn is_about_machines(&self, choice: Choice) -> bool {
+        self.chosen(choice).is_some_and(|(_, item)| item.vm_cluster.is_some())
     }
 
     /// The object and group whose text a line is in.
@@ -100,7 +99,19 @@ impl Checked {
         let span = |node: &Node| node.origin.place.written().map(|written| written.value);
         let holds = |node: &Node| span(node).is_some_and(|span| span.start < end && start <= span.end);
         let (index, item) = self.rendered().find(|(_, item)| holds(&item.object))?;
-        let group = item.workload.as_ref()?.groups.iter().position(|group| holds(&group.spec));
+        let group = groups(item).position(|group| group.node().is_some_and(holds));
         Some(Choice { item: index, group: group.unwrap_or_default() })
     }
+}
+
+fn is_rendered(item: &Item) -> bool {
+    item.workload.is_some() || item.vm_cluster.is_some()
+}
+
+/// The specs of an object's groups or node types.
+fn groups(item: &Item) -> impl Iterator<Item = Field<'_>> {
+    let pods = item.workload.iter().flat_map(|workload| &workload.groups).map(|group| group.spec.field());
+    let machines =
+        item.vm_cluster.iter().flat_map(|cluster| cluster.launches.iter().map(|launch| cluster.spec(launch)));
+    pods.chain(machines)
 }

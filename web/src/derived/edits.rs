@@ -16,6 +16,6 @@ pub fn fixed(checked: &Checked, index: usize) -> Option<String> {
 
 /// With a snippet in the chosen object. A constraint goes to the chosen worker group, or else the first.
 pub fn with_snippet(checked: &Checked, snippet: Snippet, choice: Choice) -> Option<String> {
-    let (choice, item, workload) = checked.chosen(choice)?;
-    patched(checked.text(), item, &snippet.fix(workload, choice.group.max(1))?)
+    let (choice, item) = checked.chosen(choice)?;
+    patched(checked.text(), item, &snippet.fix(item.workload.as_ref()?, choice.group.max(1))?)
 }

@@ -1,14 +1,15 @@
 //! A check as text to take elsewhere.
 
 use rayward_core::Settings;
-use rayward_core::report::snippet;
+use rayward_core::report::{closing, snippet};
 
 use super::Checked;
 use crate::session::Doc;
 
-/// What `rayward check` prints.
-pub fn terminal(checked: &Checked) -> String {
-    checked.diagnostics.iter().map(|diagnostic| snippet(diagnostic, checked.text(), false) + "\n\n").collect()
+/// What `rayward check` prints, with ANSI colours if `styled`.
+pub fn terminal(checked: &Checked, styled: bool) -> String {
+    let snippets = checked.diagnostics.iter().map(|diagnostic| snippet(diagnostic, checked.text(), styled) + "\n\n");
+    snippets.chain([closing(&checked.analysis, &checked.diagnostics)]).collect()
 }
 
 /// The settings as `rayward.yaml`.
@@ -18,7 +19,7 @@ pub fn settings_file(settings: &Settings) -> String {
 
 /// The texts, the settings and the findings, for a bug report.
 pub fn markdown(checked: &Checked) -> String {
-    let (settings, output) = (settings_file(&checked.session.settings), terminal(checked));
+    let (settings, output) = (settings_file(&checked.session.settings), terminal(checked, false));
     let documents = Doc::ALL.map(|doc| (doc.file_name(), "yaml", checked.session.text(doc)));
     let parts = documents.into_iter().chain([("rayward.yaml", "yaml", &*settings), ("rayward check", "text", &output)]);
     let sections = parts.filter(|(.., text)| !text.is_empty()).map(|(title, language, text)| {

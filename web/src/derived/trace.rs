@@ -51,8 +51,18 @@ impl Lit {
     }
 
     pub fn covers(self, origin: &Origin, item: &Item) -> bool {
-        source(origin, item).is_some_and(|span| span.start < span.end.min(self.0.end) && self.0.start < span.end)
+        let touches = |span: Span| span.start < span.end.min(self.0.end) && self.0.start < span.end;
+        source(origin, item).is_some_and(touches) || gathered(origin, item).is_some_and(touches)
     }
+}
+
+/// The whole map behind a value that is made of all its entries, as `--labels` is of a group's `labels`.
+fn gathered(origin: &Origin, item: &Item) -> Option<Span> {
+    let (node, is_whole) = origin.reason.map(|_| item.root.nearest(&origin.place))?;
+    let is_of_group = origin.place.parent()?.last_key() != Some("metadata");
+    let is_flat = node.entries().iter().all(|(_, value)| value.children().next().is_none());
+    let is_gathered = is_whole && is_of_group && is_flat && matches!(origin.place.last_key()?, "labels" | "resources");
+    Some(node.origin.place.written().filter(|_| is_gathered)?.value)
 }
 
 #[cfg(test)]

@@ -37,13 +37,15 @@ pub enum Tab {
     RayStart,
     Objects,
     Diff,
+    Requests,
     Plan,
     Admission,
     Terminal,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 9] = [
+    /// The tabs of a Kubernetes resource.
+    pub const FOR_PODS: &[(Self, &str)] = &[
         (Self::Cluster, "Cluster"),
         (Self::Labels, "Labels"),
         (Self::TaskGroups, "Task groups"),
@@ -54,6 +56,10 @@ impl Tab {
         (Self::Admission, "Admission"),
         (Self::Terminal, "Terminal"),
     ];
+
+    /// The tabs of a file for `ray up`.
+    pub const FOR_MACHINES: &[(Self, &str)] =
+        &[(Self::Cluster, "Cluster"), (Self::Requests, "Requests"), (Self::Plan, "Plan"), (Self::Terminal, "Terminal")];
 
     /// The tab that a session is most likely about.
     pub fn first_for(session: &Session) -> Self {

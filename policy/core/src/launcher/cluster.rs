@@ -7,7 +7,7 @@ use super::views::{Cloud, Config, NodeKind, whole};
 use crate::finding::{list, quote};
 use crate::model::View;
 use crate::render::NodeType;
-use crate::tree::Node;
+use crate::tree::{Field, Node};
 
 /// A VM cluster file, as `ray up` takes it.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +31,11 @@ impl VmCluster {
         let config = Config::of(&tree);
         let (name, provider) = (config.name().text().to_owned(), config.provider().kind().text().to_owned());
         Self { name, provider, max_workers: whole(config.max_workers()), launches, config: tree }
+    }
+
+    /// The node type of one of its launches, with Ray's defaults.
+    pub fn spec<'a>(&'a self, launch: &'a Launch) -> Field<'a> {
+        Config::of(&self.config).node_types().get(&launch.node_type)
     }
 
     /// The node types with the resources that are written out, the head's first; or why they are not enough.

@@ -10,16 +10,14 @@ use rayward_core::render::PodGroup;
 use rayward_core::tree::Field;
 use yew::prelude::*;
 
+use super::card::{amount, colour, dots, facet};
 use super::scene::{Scene, no_pods, scalar};
 use crate::components::widgets::prose;
 use crate::derived::Choice;
 use crate::state::{Action, Tab};
 
-/// How many pods of a group are drawn one by one.
-const MOST_DOTS: i64 = 24;
-
 pub fn view(scene: &Scene<'_>) -> Html {
-    let groups = &scene.workload.groups;
+    let groups = &scene.subject.groups;
     if groups.is_empty() {
         return no_pods();
     }
@@ -32,56 +30,45 @@ pub fn view(scene: &Scene<'_>) -> Html {
     }
     let pods = groups.iter().map(|group| group.count).fold(0, i64::saturating_add);
     let totals = totals.into_iter().filter(|(_, amount)| !amount.is_zero());
-    let name = scene.workload.metadata().name();
+    let name = scene.subject.metadata().name();
     html! {<>
         <div class="overview">
-            <h3><span class="hint">{scene.workload.kind.name()}</span>{scene.traced(name, "name", name.text().into())}</h3>
+            <h3><span class="hint">{scene.subject.kind.name()}</span>{scene.traced(name, "name", name.text().into())}</h3>
             <p class="totals">
-                {total(pods.to_string(), if pods == 1 { "pod" } else { "pods" })}
-                {for totals.map(|(resource, amount)| total(Amounts::readable(resource, amount), resource))}
+                {amount(pods, if pods == 1 { "pod" } else { "pods" })}
+                {for totals.map(|(resource, total)| amount(Amounts::readable(resource, total), resource))}
             </p>
         </div>
         <div class="cards">{for groups.iter().enumerate().map(|(index, group)| card(scene, index, group))}</div>
     </>}
 }
 
-fn total(amount: String, what: &str) -> Html {
-    html! { <span><strong>{amount}</strong>{" "}{what}</span> }
-}
-
 fn card(scene: &Scene<'_>, index: usize, pods: &PodGroup) -> Html {
     let group = pods.group();
     let (class, name) = if group.is_head() { ("head", *group) } else { ("worker", group.group_name()) };
     let resources = pods.ray_container().resources();
-    let requests = pods.pod().spec().requests().map(|(resource, amount)| {
-        scene.traced(resources.request(resource), "request", total(Amounts::readable(resource, amount), resource))
+    let requests = pods.pod().spec().requests().map(|(resource, each)| {
+        let source = resources.request(resource);
+        scene.traced(source, "request", amount(Amounts::readable(resource, each), resource))
     });
-    let chips = |map: Field<'_>| map.entries().map(|(key, value)| scene.chip(key, value)).collect::<Vec<_>>();
+    let autoscales = scene.subject.cluster().is_some_and(|cluster| cluster.spec().autoscales());
+    let most = group.max_replicas().int().filter(|_| autoscales).unwrap_or(0).saturating_mul(group.hosts());
     html! {
-        <article class={classes!("card", class)} aria-label={group.name().to_owned()}>
+        <article class={classes!("card", class, colour(index))} aria-label={group.name().to_owned()}>
             <header>
                 <h4>{scene.traced(name, "name", if group.is_head() { "Head" } else { group.name() }.into())}</h4>
                 {scene.traced(group.replicas(), "count", count(pods.count, "pod").into())}
                 {scaling(scene, group)}
-                {dots(scene, pods)}
+                {dots(pods.count, most)}
             </header>
             if let Some(reason) = pods.creation.doubt().filter(|_| pods.count > 0) { <p class="hint">{prose(reason)}</p> }
             <p class="requests"><span>{"Each pod"}</span>{for requests}</p>
-            <dl>
+            <div class="facets">
                 {facet("Kubernetes labels", pod_labels(scene, index, pods))}
-                {facet("Ray labels", chips(group.labels()))}
-                if group.resources().has_content() { {facet("Ray resources", chips(group.resources()))} }
-            </dl>
+                {facet("Ray labels", ray_labels(scene, pods))}
+                if group.resources().has_content() { {facet("Ray resources", scene.chips(group.resources()))} }
+            </div>
         </article>
-    }
-}
-
-fn facet(title: &'static str, chips: Vec<Html>) -> Html {
-    html! {
-        <div>
-            <dt>{title}</dt>
-            <dd class="chips">if chips.is_empty() { <span class="hint">{"none"}</span> } else { {for chips} }</dd>
-        </div>
     }
 }
 
@@ -106,16 +93,8 @@ fn scaling(scene: &Scene<'_>, group: Group<'_>) -> Html {
     shown.map(|(name, value)| scene.traced(value, "bound", format!("{name} {}", scalar(value)).into())).collect()
 }
 
-/// A filled square for each pod, and an outline for each that the autoscaler may add.
-fn dots(scene: &Scene<'_>, pods: &PodGroup) -> Html {
-    let group = pods.group();
-    let autoscales = scene.workload.cluster().is_some_and(|cluster| cluster.spec().autoscales());
-    let most =
-        group.max_replicas().int().filter(|_| autoscales).unwrap_or(0).saturating_mul(group.hosts()).max(pods.count);
-    html! {
-        <span class="dots" aria-hidden="true">
-            {for (0..most.min(MOST_DOTS)).map(|index| html!(<i class={(index >= pods.count).then_some("spare")} />))}
-            if most > MOST_DOTS { {"…"} }
-        </span>
-    }
+/// The group's `labels`, or else those that it gives `ray start` by hand.
+fn ray_labels(scene: &Scene<'_>, pods: &PodGroup) -> Vec<Html> {
+    let flag = Some(pods.param("labels")).filter(|flag| flag.is_written());
+    flag.map_or_else(|| scene.chips(pods.group().labels()), |flag| vec![scene.chip("--labels", flag)])
 }

@@ -1,10 +1,12 @@
 //! The tabs that show what the manifest will do.
 
 mod admission;
+mod card;
 mod cluster;
 mod diff;
 mod labels;
 mod listing;
+mod machines;
 mod objects;
 mod origin;
 mod plan;
@@ -44,37 +46,42 @@ pub fn Results(props: &Props) -> Html {
     use_effect_with((panel.clone(), props.tab, props.lit, props.trace.is_none()), |(panel, .., follows)| {
         panel.cast().filter(|_| *follows).inspect(host::reveal_lit);
     });
-    let tabs = Tab::ALL.map(|(tab, title)| {
+    let offered = if props.picture.is_about_machines(props.choice) { Tab::FOR_MACHINES } else { Tab::FOR_PODS };
+    let (shown, title) = *offered.iter().find(|(tab, _)| *tab == props.tab).unwrap_or(&offered[0]);
+    let tabs = offered.iter().map(|&(tab, title)| {
         let onclick = act(&props.dispatch, move || Action::ShowTab(tab));
-        TabItem { title, selected: tab == props.tab, filled: false, onclick }
+        TabItem { title, selected: tab == shown, filled: false, onclick }
     });
-    let title = tabs.iter().find(|tab| tab.selected).map(|tab| tab.title);
     html! {
         <section class="results" aria-label="Results">
-            {tab_list("Results", tabs.into())}
-            <div class="panel" role="tabpanel" aria-label={title} tabindex="0" ref={panel}>{content(props)}</div>
+            {tab_list("Results", tabs.collect())}
+            <div class="panel" role="tabpanel" aria-label={title} tabindex="0" ref={panel}>{content(shown, props)}</div>
             {origin::bar(props)}
         </section>
     }
 }
 
-fn content(props: &Props) -> Html {
-    let draw = match props.tab {
-        Tab::Cluster => cluster::view,
-        Tab::Labels => labels::view,
-        Tab::TaskGroups => task_groups::view,
-        Tab::RayStart => ray_start::view,
-        Tab::Objects => objects::view,
-        Tab::Diff => diff::view,
-        Tab::Admission => admission::view,
-        Tab::Plan if !props.picture.plan().sizes.is_empty() || props.picture.plan().autoscale.is_some() => {
-            return picture(props, plan::view(props));
-        }
-        Tab::Plan => return nothing(props),
+fn content(tab: Tab, props: &Props) -> Html {
+    let pods = |draw| drawn(Scene::of_pods(props), draw);
+    let machines = |draw| drawn(Scene::of_machines(props), draw);
+    let content = match tab {
+        Tab::Cluster => pods(cluster::view).or_else(|| machines(machines::cluster)),
+        Tab::Labels => pods(labels::view),
+        Tab::TaskGroups => pods(task_groups::view),
+        Tab::RayStart => pods(ray_start::view),
+        Tab::Objects => pods(objects::view),
+        Tab::Diff => pods(diff::view),
+        Tab::Requests => machines(machines::requests),
+        Tab::Admission => pods(admission::view),
+        Tab::Plan => props.picture.rendered().next().map(|_| plan::view(props)),
+        Tab::Terminal if props.checked.analysis.items.is_empty() => None,
         Tab::Terminal => return terminal::view(props),
     };
-    let Some(scene) = Scene::new(props) else { return nothing(props) };
-    picture(props, html!(<>{scene.object_picker()}{draw(&scene)}</>))
+    content.map_or_else(|| nothing(props), |content| picture(props, content))
+}
+
+fn drawn<T>(scene: Option<Scene<'_, T>>, draw: fn(&Scene<'_, T>) -> Html) -> Option<Html> {
+    scene.map(|scene| html!(<>{scene.object_picker()}{draw(&scene)}</>))
 }
 
 fn picture(props: &Props, content: Html) -> Html {
@@ -89,17 +96,12 @@ fn nothing(Props { checked, dispatch, .. }: &Props) -> Html {
     let examples =
         button(Icon::Grid, "Browse the examples", act(dispatch, || Action::ShowDialog(Some(Dialog::Gallery))));
     match &checked.analysis {
-        _ if checked.is_broken() => {
+        analysis if !analysis.items.is_empty() => {
             empty("Nothing to draw yet", "The picture appears once the errors above are mended.", html!())
         }
-        analysis if !analysis.items.is_empty() => empty(
-            "No pods here",
-            "A file for `ray up` starts machines, not pods. Its problems are listed above.",
-            html!(),
-        ),
         analysis if analysis.skipped > 0 => empty(
             "No Ray resource here",
-            "rayward reads RayCluster, RayJob, RayService and RayCronJob, and skips other kinds.",
+            "rayward reads RayCluster, RayJob, RayService, RayCronJob and files for `ray up`. It skips other kinds.",
             examples,
         ),
         _ => empty(

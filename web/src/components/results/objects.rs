@@ -23,14 +23,14 @@ fn Objects(props: &Props) -> Html {
         let picked = picked.setter();
         move |_| picked.set(None)
     });
-    let Some(scene) = Scene::new(props) else { return html!() };
-    let pods = scene.workload.groups.iter().map(|group| &group.pod);
-    let objects: Vec<_> = pods.chain(scene.workload.objects.iter().map(|object| &object.node)).collect();
+    let Some(scene) = Scene::of_pods(props) else { return html!() };
+    let pods = scene.subject.groups.iter().map(|group| &group.pod);
+    let objects: Vec<_> = pods.chain(scene.subject.objects.iter().map(|object| &object.node)).collect();
     let shown = picked.filter(|index| *index < objects.len()).unwrap_or(scene.choice.group);
     let Some(&object) = objects.get(shown) else { return no_pods() };
     let pills = objects.iter().enumerate().map(|(index, node)| {
         let (object, picked) = (Object::of(node), picked.setter());
-        let name = scene.workload.groups.get(index).map_or(object.metadata().name().text(), |pods| pods.group().name());
+        let name = scene.subject.groups.get(index).map_or(object.metadata().name().text(), |pods| pods.group().name());
         html! {
             <button class="pill" aria-pressed={(index == shown).to_string()} onclick={move |_| picked.set(Some(index))}>
                 <span class="key">{object.kind().text()}</span>{" "}{name}

@@ -22,7 +22,7 @@ fn explain(Trace { span, reason, path }: &Trace, Props { picture, dispatch, .. }
     html! {<>
         {Icon::Info.html()}
         <div>
-            <p>{prose(reason.unwrap_or("You wrote this."))}</p>
+            <p>{prose(reason.unwrap_or("This value comes from your text"))}</p>
             {source}
         </div>
         {icon_button(Icon::Close, "Close the explanation", act(dispatch, || Action::Trace(None)))}

@@ -1,6 +1,7 @@
 //! The object and group that a tab draws, and the parts that link its values to the manifest.
 
 use rayward_core::analysis::Item;
+use rayward_core::launcher::VmCluster;
 use rayward_core::render::{PodGroup, Workload};
 use rayward_core::tree::{Field, Origin};
 use yew::prelude::*;
@@ -10,18 +11,36 @@ use crate::components::widgets::{act, empty};
 use crate::derived::{Choice, Trace};
 use crate::state::Action;
 
-pub struct Scene<'a> {
+/// `T` is what the core makes of the object: a workload, or the machines of a file for `ray up`.
+pub struct Scene<'a, T = Workload> {
     pub props: &'a Props,
     pub choice: Choice,
     pub item: &'a Item,
-    pub workload: &'a Workload,
+    pub subject: &'a T,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(props: &'a Props) -> Option<Self> {
-        props.picture.chosen(props.choice).map(|(choice, item, workload)| Self { props, choice, item, workload })
+    pub fn of_pods(props: &'a Props) -> Option<Self> {
+        let (choice, item) = props.picture.chosen(props.choice)?;
+        Some(Self { props, choice, item, subject: item.workload.as_ref()? })
     }
 
+    /// What `draw` makes of the chosen group, below the buttons that choose another.
+    pub fn per_group(&self, draw: fn(&Self, &'a PodGroup) -> Html) -> Html {
+        let groups = &self.subject.groups;
+        let Some(chosen) = groups.get(self.choice.group) else { return no_pods() };
+        html!(<>{self.group_picker("Group", groups.iter().map(|pods| pods.group().name()))}{draw(self, chosen)}</>)
+    }
+}
+
+impl<'a> Scene<'a, VmCluster> {
+    pub fn of_machines(props: &'a Props) -> Option<Self> {
+        let (choice, item) = props.picture.chosen(props.choice)?;
+        Some(Self { props, choice, item, subject: item.vm_cluster.as_ref()? })
+    }
+}
+
+impl<'a, T> Scene<'a, T> {
     /// Whether the cursor is on the line that makes a value.
     pub fn is_lit(&self, origin: &Origin) -> bool {
         self.props.lit.covers(origin, self.item)
@@ -47,20 +66,22 @@ impl<'a> Scene<'a> {
         self.traced(value, "chip", html!(<><span class="key">{key}</span><span>{scalar(value)}</span></>))
     }
 
+    /// A chip for each entry of a map.
+    pub fn chips(&self, map: Field<'_>) -> Vec<Html> {
+        map.entries().map(|(key, value)| self.chip(key, value)).collect()
+    }
+
     pub fn object_picker(&self) -> Html {
         let objects = self.props.picture.rendered().map(|(item, object)| {
-            (object.title().unwrap_or_else(|| "Unnamed".into()), Choice { item, group: 0 }, item == self.choice.item)
+            let title = object.title().or_else(|| Some(object.vm_cluster.as_ref()?.name.clone()));
+            (title.unwrap_or_else(|| "Unnamed".into()), Choice { item, group: 0 }, item == self.choice.item)
         });
         self.picker("Resource", objects.collect())
     }
 
-    /// What `draw` makes of the chosen group, below the buttons that choose another.
-    pub fn per_group(&self, draw: fn(&Self, &'a PodGroup) -> Html) -> Html {
-        let Some(chosen) = self.workload.groups.get(self.choice.group) else { return no_pods() };
-        let groups = self.workload.groups.iter().enumerate().map(|(group, pods)| {
-            (pods.group().name().to_owned(), Choice { group, ..self.choice }, group == self.choice.group)
-        });
-        html!(<>{self.picker("Group", groups.collect())}{draw(self, chosen)}</>)
+    pub fn group_picker(&self, label: &'static str, names: impl Iterator<Item = &'a str>) -> Html {
+        let option = |(group, name)| (String::from(name), Choice { group, ..self.choice }, group == self.choice.group);
+        self.picker(label, names.enumerate().map(option).collect())
     }
 
     fn picker(&self, label: &'static str, options: Vec<(String, Choice, bool)>) -> Html {
@@ -88,8 +109,8 @@ pub fn scalar(field: Field<'_>) -> String {
 pub fn legend() -> Html {
     html! {
         <p class="legend">
-            <span class="swatch">{"You wrote it"}</span>
-            <span class="swatch added">{"KubeRay adds it"}</span>
+            <span class="swatch">{"Your value"}</span>
+            <span class="swatch added">{"Added by KubeRay"}</span>
         </p>
     }
 }

@@ -11,7 +11,7 @@ use super::scene::Scene;
 use crate::components::widgets::empty;
 
 pub fn view(scene: &Scene<'_>) -> Html {
-    let gang = Overview::of(scene.workload).task_groups;
+    let gang = Overview::of(scene.subject).task_groups;
     if gang.is_empty() {
         let text = "KubeRay declares task groups when YuniKorn is its scheduler and the resource has the label \
                     `ray.io/gang-scheduling-enabled`.";
@@ -47,7 +47,7 @@ pub fn view(scene: &Scene<'_>) -> Html {
 }
 
 fn row(scene: &Scene<'_>, task: &TaskGroup, resources: &BTreeSet<&str>) -> Html {
-    let group = scene.workload.groups.iter().map(|pods| pods.group()).find(|group| group.name() == task.name);
+    let group = scene.subject.groups.iter().map(|pods| pods.group()).find(|group| group.name() == task.name);
     let cell = |field, text: String| match field {
         Some(field) => scene.traced(field, "cell", text.into()),
         None => html!(<span class="cell">{text}</span>),

@@ -41,6 +41,11 @@ pub fn tools(props: &Props) -> Html {
 fn ready_made(props: &Props) -> Html {
     let (doc, dispatch) = (props.state.pane.doc(), props.state.dispatcher());
     let (lead, offers): (_, Vec<_>) = match doc {
+        Doc::Manifest
+            if props.checked.as_ref().is_some_and(|checked| checked.is_about_machines(props.state.choice)) =>
+        {
+            return html!();
+        }
         Doc::Manifest => ("Add", Snippet::ALL.map(|snippet| (snippet.title(), insert(snippet, props))).into()),
         Doc::OldObject => {
             let session = props.state.session.clone();

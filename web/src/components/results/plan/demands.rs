@@ -6,7 +6,8 @@ use rayward_core::finding::count;
 use rayward_core::plan::{Autoscale, DemandFlow, Round};
 use yew::prelude::*;
 
-use super::{colour, reasons};
+use super::reasons;
+use crate::components::results::card::colour;
 use crate::derived::Checked;
 
 #[derive(Properties, PartialEq)]

@@ -14,7 +14,7 @@ use crate::gallery;
 use crate::session::Doc;
 use crate::state::{Action, Dispatch, Pane};
 
-pub fn view(Props { picture, dispatch, .. }: &Props) -> Html {
+pub fn view(Props { picture, choice, dispatch, .. }: &Props) -> Html {
     let plan = picture.plan();
     let faults =
         Doc::PLAN.into_iter().flat_map(|doc| picture.findings(doc).map(move |found| fault(doc, found, dispatch)));
@@ -27,7 +27,8 @@ pub fn view(Props { picture, dispatch, .. }: &Props) -> Html {
         (Doc::Queues, "Will the gang start?", "Give it YuniKorn's queues to hold the gang against its quota."),
         (Doc::Demands, "What will it scale up?", "Give it your tasks' demands to see which groups take them."),
     ];
-    let open = questions.into_iter().filter(|(doc, ..)| picture.session.get(*doc).is_none());
+    let applies = |doc| doc == Doc::Demands || !picture.is_about_machines(*choice);
+    let open = questions.into_iter().filter(|(doc, ..)| applies(*doc) && picture.session.get(*doc).is_none());
     html! {<>
         {for faults}
         {for plan.failures.iter().map(|failure| html!(<p class="reason error">{prose(failure)}</p>))}
@@ -74,11 +75,6 @@ fn question(doc: Doc, title: &'static str, text: &'static str, dispatch: &Dispat
             </div>
         </div>
     }
-}
-
-/// The class that gives the group with this index its colour. Only the head is grey.
-fn colour(group: usize) -> String {
-    format!("group-{}", group.checked_sub(1).map_or(0, |worker| worker % 5 + 1))
 }
 
 /// A bar of stretches, each with its class and length, on a scale that ends at `whole`.

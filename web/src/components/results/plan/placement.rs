@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rayward_core::plan::{Amounts, GroupPlacement, NodeSummary, Plan};
 use yew::prelude::*;
 
-use super::{bar, colour, reasons};
+use super::{bar, reasons};
+use crate::components::results::card::colour;
 
 /// How many pods of a group are drawn one by one, on a node or pending.
 const MOST_PODS: i64 = 12;

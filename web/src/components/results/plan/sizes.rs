@@ -20,6 +20,8 @@ fn table(ClusterSizes { name, total, groups, .. }: &ClusterSizes) -> Html {
         let unbounded = || html!(<td colspan={(resources.len() + 1).to_string()}>{"no upper bound"}</td>);
         html!(<tr><th scope="row">{title}</th>{cells.unwrap_or_else(unbounded)}</tr>)
     };
+    let pods = Some(total.desired.pods);
+    let is_fixed = Some(total.min.pods) == pods && total.max.as_ref().map(|most| most.pods) == pods;
     html! {
         <div class="table" tabindex="0">
             <table>
@@ -31,9 +33,13 @@ fn table(ClusterSizes { name, total, groups, .. }: &ClusterSizes) -> Html {
                     </tr>
                 </thead>
                 <tbody>
-                    {row("At least", Some(&total.min))}
-                    {row("As applied", Some(&total.desired))}
-                    {row("At most", total.max.as_ref())}
+                    if is_fixed {
+                        {row("Always", Some(&total.desired))}
+                    } else {
+                        {row("At least", Some(&total.min))}
+                        {row("As applied", Some(&total.desired))}
+                        {row("At most", total.max.as_ref())}
+                    }
                 </tbody>
             </table>
         </div>
