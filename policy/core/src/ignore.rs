@@ -46,7 +46,8 @@ impl Comments {
             let mut complain = |range: Range<usize>, message| {
                 report.add(&INVALID_IGNORE, Place::root(None), message).focus(Focus::Text(range.into()));
             };
-            let Some((list, after)) = directive.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {
+            let bracketed = directive.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+            let Some((list, after)) = bracketed.filter(|(list, _)| !list.trim().is_empty()) else {
                 complain(comment.range(), "this comment ignores nothing; write `# rayward: ignore[rule-name]`".into());
                 continue;
             };
@@ -69,7 +70,8 @@ impl Comments {
             Focus::Text(span) => Some(span.start),
             _ => None,
         };
-        let nearest = &root.nearest(&finding.place).0.origin.place;
+        let nearest =
+            finding.place.written().map_or_else(|| &root.nearest(&finding.place).0.origin.place, |_| &finding.place);
         let entries = nearest.ancestors().filter_map(Place::written).flat_map(|written| {
             let on_key_line = written.key.is_some() && written.style == Style::Block;
             written.key.into_iter().chain((!on_key_line).then_some(written.value)).map(|span| span.start)

@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayward_core::Settings;
+use rayward_core::report::Lines;
+use rayward_core::yaml::{self, Unreadable};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
@@ -47,7 +49,7 @@ impl Config {
 
     /// The text of a file in `directory`, under the flags.
     pub(super) fn parse(text: &str, directory: &Path, flags: &Json) -> Result<Self> {
-        let mut yaml: serde_yaml::Value = serde_yaml::from_str(text)?;
+        let mut yaml: serde_yaml::Value = serde_yaml::from_str(text).map_err(|error| explain(text, error))?;
         yaml.apply_merge()?;
         let spelling: Spelling = match serde_json::to_value(yaml)? {
             Json::Null => Spelling::default(),
@@ -82,6 +84,13 @@ impl Config {
             Some(_) => layered([&self.base].into_iter().chain(layers).chain([&self.flags])),
         }
     }
+}
+
+/// The core's reader names the cause of a syntax error, such as a tab or a non-breaking space.
+fn explain(text: &str, error: serde_yaml::Error) -> anyhow::Error {
+    let Err(Unreadable { range, message, help }) = yaml::embedded(text) else { return error.into() };
+    let line = Lines::new(text).region(range.into()).line;
+    anyhow!("line {line}: {message}{}", help.map(|help| format!("; {help}")).unwrap_or_default())
 }
 
 /// `./old` means `/old`, although Git would never match it.

@@ -4,6 +4,7 @@ use super::Content;
 use crate::finding::Finding;
 use crate::model::{Object, View};
 use crate::tree::{Field, Node, Place, Step};
+use crate::yaml::limits::Budget;
 use crate::yaml::template::UNRENDERED_PLACEHOLDER;
 use crate::yaml::{self, Document};
 
@@ -18,12 +19,12 @@ pub(super) fn manifests(object: &Node) -> impl Iterator<Item = Field<'_>> {
 }
 
 /// Puts a tree in place of each manifest of a Ray resource, and returns what the reader found in them.
-pub(super) fn unfold(text: &str, document: &mut Document) -> Vec<Finding> {
+pub(super) fn unfold(text: &str, document: &mut Document, budget: &mut Budget) -> Vec<Finding> {
     let of_ray = manifests(&document.root).filter(|manifest| Content::guess(manifest.text()) == Content::Ray);
     let strings: Vec<Node> = of_ray.map(Node::from).collect();
     let mut findings = Vec::new();
     for string in strings {
-        let Some(inner) = yaml::nested(text, &string) else { continue };
+        let Some(inner) = yaml::nested(text, &string, budget) else { continue };
         // What Argo's own `{{ }}` expressions will make of a manifest that cannot be read is unknown.
         if inner.complete || !string.field().text().contains("{{") {
             findings.extend(inner.report.finish());

@@ -9,13 +9,20 @@ use crate::finding::{Finding, Report, Severity};
 use crate::ignore::Comments;
 use crate::model::{Object, View};
 use crate::tree::{Node, Place, Span, Value};
+use crate::yaml::limits::Budget;
 use crate::yaml::template::UNRENDERED_TEMPLATE;
 use crate::yaml::{Document, NOT_A_MANIFEST};
 use crate::{Settings, catalog, schema};
 
-/// Adds the items of a document to the analysis of its text.
-pub(super) fn check(text: &str, mut document: Document, settings: &Settings, analysis: &mut Analysis) {
-    let nested = if document.complete { argo::unfold(text, &mut document) } else { Vec::new() };
+/// Adds the items of a document to the analysis of its text. `budget` is for the manifests that it holds as strings.
+pub(super) fn check(
+    text: &str,
+    mut document: Document,
+    settings: &Settings,
+    budget: &mut Budget,
+    analysis: &mut Analysis,
+) {
+    let nested = if document.complete { argo::unfold(text, &mut document, budget) } else { Vec::new() };
     let Document { index, span, root, complete, comments, mut report, .. } = document;
     let ignores = Comments::read(text, &comments, catalog::find, &mut report);
     let (source, comments) = (helm_source(text, &comments), Rc::<[Span]>::from(comments));
@@ -24,7 +31,6 @@ pub(super) fn check(text: &str, mut document: Document, settings: &Settings, ana
         let mut item =
             Item { document: index, source, comments, workload, ..Item::new(&root, object) }.with(findings, settings);
         item.findings.retain(|finding| !ignores.cover(&root, finding) && !argo::fills_in(finding));
-        item.limit_findings();
         item
     };
     let findings = [report.finish(), nested].concat();
@@ -32,7 +38,7 @@ pub(super) fn check(text: &str, mut document: Document, settings: &Settings, ana
         let is_template = findings.iter().any(|finding| finding.rule.name == UNRENDERED_TEMPLATE.name);
         // One finding says all that there is to say about a template.
         if !(is_template && analysis.content == Content::Template) {
-            analysis.items.push(item(&root, Outcome { workload: None, findings }));
+            analysis.add(item(&root, Outcome { workload: None, findings }));
         }
         let content = if is_template { Content::Template } else { Content::guess(&text[span.range()]) };
         analysis.content = analysis.content.max(content);
@@ -41,7 +47,7 @@ pub(super) fn check(text: &str, mut document: Document, settings: &Settings, ana
     #[cfg(feature = "authoring")]
     if crate::launcher::recognise(&root) {
         let (cluster, findings) = crate::launcher::run(text, &root, findings);
-        analysis.items.push(Item { vm_cluster: Some(cluster), ..item(&root, Outcome { workload: None, findings }) });
+        analysis.add(Item { vm_cluster: Some(cluster), ..item(&root, Outcome { workload: None, findings }) });
         analysis.content = analysis.content.max(Content::Ray);
         return;
     }
@@ -51,7 +57,7 @@ pub(super) fn check(text: &str, mut document: Document, settings: &Settings, ana
         let (content, outcome) = check_object(&root, object, findings, settings);
         analysis.content = analysis.content.max(content);
         match content == Content::Ray || !outcome.findings.is_empty() {
-            true => analysis.items.push(item(object, outcome)),
+            true => analysis.add(item(object, outcome)),
             false => analysis.skipped += 1,
         }
     }

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::pasted;
-use crate::finding::{Finding, Report, Severity};
+use crate::finding::{Finding, Report, Severity, count};
 use crate::model::{Object, View};
 use crate::render::Workload;
 use crate::settings::Level;
 use crate::tree::{Node, Place, Span, Step};
 use crate::yaml::TOO_LARGE;
-use crate::yaml::limits::FINDINGS;
 use crate::{Settings, catalog, ignore};
 
 /// One checked object, or a document that could not be read.
@@ -44,7 +43,7 @@ impl Item {
 
     /// The item with these findings, as its annotation and the settings would have them.
     pub(super) fn with(self, mut findings: Vec<Finding>, settings: &Settings) -> Self {
-        pasted::blame(&self.root, &mut findings);
+        pasted::blame(&self.object, &mut findings);
         let mut report = Report::default();
         let ignored = ignore::annotated(&self.object, catalog::find, &mut report);
         let graded = report.finish().into_iter().chain(findings).filter_map(|finding| grade(finding, settings));
@@ -53,16 +52,17 @@ impl Item {
     }
 
     /// Keeps the gravest findings up to the limit, and says how many more there are.
-    pub(super) fn limit_findings(&mut self) {
-        if self.findings.len() <= FINDINGS {
+    pub(super) fn limit_findings(&mut self, most: usize) {
+        if self.findings.len() <= most.max(1) {
             return;
         }
         self.findings.sort_by_key(|finding| Reverse(finding.severity));
-        let rest = self.findings.split_off(FINDINGS);
+        let rest = self.findings.split_off(most);
+        self.findings.shrink_to(most + 1);
         let mut report = Report::default();
         report
-            .add(&TOO_LARGE, &self.object, format!("there are {} more findings than the {FINDINGS} shown", rest.len()))
-            .help("mend these, then check again")
+            .add(&TOO_LARGE, &self.object, format!("this object has {} too many to show", count(rest.len(), "finding")))
+            .help("mend those that are shown, then check again")
             .at_most(rest[0].severity);
         self.findings.extend(report.finish());
     }

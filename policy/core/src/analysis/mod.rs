@@ -16,6 +16,7 @@ use self::chain::Outcome;
 use crate::finding::Finding;
 use crate::render::Workload;
 use crate::tree::{Node, Place};
+use crate::yaml::limits::{Budget, FINDINGS, FINDINGS_IN_TEXT};
 use crate::{Settings, schema, yaml};
 
 /// What became of a text.
@@ -27,6 +28,8 @@ pub struct Analysis {
     pub skipped: usize,
     /// What sort of text it is.
     pub content: Content,
+    /// How many findings the items have.
+    pub(crate) found: usize,
 }
 
 /// Checks and renders every Ray resource in a text. Bad input gives findings.
@@ -36,8 +39,9 @@ pub fn analyze(text: &str, settings: &Settings) -> Analysis {
     if documents.is_empty() {
         analysis.items.push(document::nothing(settings));
     }
+    let mut budget = Budget::new(text);
     for document in documents {
-        document::check(text, document, settings, &mut analysis);
+        document::check(text, document, settings, &mut budget, &mut analysis);
     }
     analysis
 }
@@ -51,6 +55,12 @@ pub fn analyze_object(object: &serde_json::Value, settings: &Settings) -> Option
 }
 
 impl Analysis {
+    fn add(&mut self, mut item: Item) {
+        item.limit_findings(FINDINGS.min(FINDINGS_IN_TEXT.saturating_sub(self.found)));
+        self.found += item.findings.len();
+        self.items.push(item);
+    }
+
     /// Every finding.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.items.iter().flat_map(|item| &item.findings)

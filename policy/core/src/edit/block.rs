@@ -6,7 +6,10 @@ use super::writer::Writer;
 use crate::tree::{Node, Span, Step, Style, Value};
 use crate::yaml;
 
-/// New entries take the place of the first one that goes, or else follow the last.
+/// An entry of more values than this is a long block, after which a new key would be overlooked.
+const LONG: usize = 8;
+
+/// New entries take the place of the first one that goes, or else precede the first long one, or else follow the last.
 pub(super) fn edit(writer: &mut Writer, parent: &Node, children: &Children) -> Option<()> {
     let (layout, whole) = (writer.layout, own(parent)?.value);
     let column = layout.column(whole.start);
@@ -25,8 +28,20 @@ pub(super) fn edit(writer: &mut Writer, parent: &Node, children: &Children) -> O
         }
     }
     let Some(added) = added else { return Some(()) };
+    if let Some(start) = first_long(layout, parent) {
+        writer.splice(start..start, format!("{added}\n{:column$}", ""));
+        return Some(());
+    }
     let end = layout.line_end(whole.end);
     (!keeps_blank_lines(parent)).then(|| writer.splice(end..end, format!("\n{:column$}{added}", "")))
+}
+
+/// Where the first long entry of a map starts, with its comments.
+fn first_long(layout: Layout, map: &Node) -> Option<usize> {
+    let (_, long) = map.entries().iter().find(|(_, node)| node.descendants().nth(LONG).is_some())?;
+    let entry = layout.entry_start(long).filter(|entry| layout.starts_line(*entry))?;
+    let is_own = own(map).is_some_and(|map| layout.column(map.value.start) == layout.column(entry));
+    is_own.then(|| above(layout, long, entry).first().map_or(entry, |comment| comment.start))
 }
 
 /// Each run of entries that go, from the first one's comments to the start of the line after the last one.
@@ -77,10 +92,10 @@ pub(super) fn lines(writer: &mut Writer, additions: &Additions) -> String {
             reindent(&yaml::write(&alone), 0, 0)
         }
     });
-    entries.collect::<Vec<_>>().join("\n")
+    entries.collect::<Vec<_>>().join("\n").trim_start_matches('\n').to_owned()
 }
 
-/// The text of an entry of a block map as it was written, with its comments, under another key.
+/// The text of an entry of a block map as it was written, with its comments and a blank line above, under another key.
 fn carry(writer: &mut Writer, node: &Node, key: &str) -> Option<String> {
     let layout = writer.layout;
     let written = own(node).filter(|_| !layout.in_flow(node))?;
@@ -93,5 +108,6 @@ fn carry(writer: &mut Writer, node: &Node, key: &str) -> Option<String> {
         false => yaml::write_flow(&key.into()),
     };
     let text = [&layout.text[start..old_key.start], &key, &layout.text[old_key.end..end]].concat();
-    Some(reindent(&text, layout.column(old_key.start), 0))
+    let is_set_off = layout.text[..start].trim_end_matches(' ').lines().next_back().is_some_and(str::is_empty);
+    Some(if is_set_off { "\n" } else { "" }.to_owned() + &reindent(&text, layout.column(old_key.start), 0))
 }

@@ -49,7 +49,26 @@ impl<'a> Changes<'a> {
     pub fn of(root: &'a Node, patches: &'a [Patch]) -> Option<Self> {
         let mut changes = Self::default();
         patches.iter().try_for_each(|patch| changes.add(root, patch))?;
+        changes.drop_emptied(root);
         Some(changes)
+    }
+
+    /// Removes with its key a list or map that loses all that it holds, where an empty one would only be clutter.
+    fn drop_emptied(&mut self, root: &'a Node) {
+        let is_emptied = |(node, change): &(&Node, Change)| match change {
+            Change::Children(Children { removed, added }) => {
+                added.is_empty() && removed.len() == node.children().count()
+            }
+            _ => false,
+        };
+        let emptied: Vec<_> = self.nodes.values().filter(|entry| is_emptied(entry)).map(|(node, _)| *node).collect();
+        for node in emptied {
+            let place = &node.origin.place;
+            let parent = place.parent().filter(|_| matches!(place.last_key(), Some("annotations" | "labels" | "env")));
+            if parent.and_then(|parent| self.children(root.nearest(parent).0)?.remove(node)).is_some() {
+                self.nodes.shift_remove(place);
+            }
+        }
     }
 
     fn add(&mut self, root: &'a Node, patch: &'a Patch) -> Option<()> {

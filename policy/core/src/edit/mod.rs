@@ -36,17 +36,20 @@ pub(crate) struct Edits {
 pub(crate) struct Editor<'a> {
     text: &'a str,
     uses_crlf: bool,
+    /// Whether a carriage return alone ends a line, as on no system of today. Such a text is left as it is.
+    has_lone_cr: bool,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, uses_crlf: text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) }
+        let uses_crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
+        Self { text, uses_crlf, has_lone_cr: text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')) }
     }
 
     /// The edits for a fix of one of `item`'s findings, if all of its patches can be made.
     pub fn edits(&self, item: &Item, fix: &Fix) -> Option<Edits> {
         let layout = Layout { text: self.text, root: &item.root, comments: &item.comments };
-        let changes = Changes::of(&item.root, &fix.patches)?;
+        let changes = Changes::of(&item.root, &fix.patches).filter(|_| !self.has_lone_cr)?;
         let mut splices = Writer::write(layout, &changes)?;
         if self.uses_crlf {
             splices.iter_mut().for_each(|splice| splice.text = splice.text.replace('\n', "\r\n"));

@@ -8,6 +8,9 @@ use crate::analysis::Item;
 use crate::edit::{Editor, Splice};
 use crate::finding::{Finding, Focus, Severity, Stage};
 
+/// The most bytes of a name or a path, which every finding of an object repeats.
+const LONGEST_NAME: usize = 2000;
+
 /// A finding, placed in its text.
 #[derive(Clone, Debug, Serialize)]
 pub struct Diagnostic {
@@ -115,17 +118,17 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
         severity: finding.severity,
         stage: finding.rule.stage,
         file: file.to_owned(),
-        source: item.source.clone(),
+        source: item.source.as_deref().map(cut),
         document: item.document,
-        object: item.title(),
-        group: item.group_at(&finding.place).map(str::to_owned),
-        path: finding.place.to_string(),
+        object: item.title().as_deref().map(cut),
+        group: item.group_at(&finding.place).map(cut),
+        path: cut(&finding.place.to_string()),
         region: lines.region(underline(text, &item.root, &finding.place, &finding.focus)),
         message: finding.message.clone(),
         help: finding.help.clone(),
         related: (finding.related.iter())
             .map(|other| Note {
-                path: other.place.to_string(),
+                path: cut(&other.place.to_string()),
                 region: lines.region(underline(text, &item.root, &other.place, &Focus::Value)),
                 message: other.message.clone(),
             })
@@ -140,4 +143,8 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
         analysis.items.iter().flat_map(|item| item.findings.iter().map(|finding| placed(item, finding))).collect();
     all.sort_by_key(|diagnostic| diagnostic.region.span);
     all
+}
+
+fn cut(name: &str) -> String {
+    name[..name.floor_char_boundary(LONGEST_NAME)].to_owned()
 }

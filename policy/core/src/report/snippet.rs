@@ -84,7 +84,7 @@ fn excerpt<'a>(text: &'a str, marks: &[Mark<'a>]) -> Snippet<'a, annotate_snippe
 impl<'a> Mark<'a> {
     fn new(text: &str, region: Region, label: Option<&'a str>) -> Option<Self> {
         let (before, after) = text.split_at_checked(region.span.start)?;
-        let lead = before.bytes().rev().take(LONGEST_LINE).take_while(|byte| *byte != b'\n').count();
+        let lead = before.bytes().rev().take(LONGEST_LINE).take_while(|byte| !b"\r\n".contains(byte)).count();
         let rest = after.bytes().take(LONGEST_LINE).take_while(|byte| !b"\r\n".contains(byte)).count();
         let line = before.len() - lead..before.len() + rest;
         (lead.max(rest) < LONGEST_LINE && !line.is_empty()).then_some(Self { region, line, label })

@@ -35,11 +35,13 @@ struct Builder<'a> {
     tape: &'a Tape,
     report: Report,
     readable: bool,
+    /// The document, until a fix for its margins has been offered.
+    unmended: Option<Span>,
 }
 
 /// The document that was recorded from `span` of `text`. Its paths go on from the entry `within`, if given.
 pub(super) fn document(text: &str, span: Span, tape: Tape, within: Option<&Place>) -> Document {
-    let mut builder = Builder { text, tape: &tape, report: Report::default(), readable: true };
+    let mut builder = Builder { text, tape: &tape, report: Report::default(), readable: true, unmended: Some(span) };
     let visit = Visit { index: 0, shared: false, repeated: false };
     let written = tape.tokens.first().map(|_| builder.written(visit, within.and_then(|entry| entry.written()?.key)));
     let place = match within.and_then(|entry| entry.parent().zip(entry.step())) {
@@ -101,7 +103,7 @@ impl Builder<'_> {
         match value {
             _ if visit.repeated || style != Style::Plain => {}
             Value::Int(number) => surprises::octal(&self.text[span.range()], *number, place, &mut self.report),
-            _ => lookalike::check(self.text, span, place, &mut self.report),
+            _ => drop(lookalike::check(self.text, span, place, &mut self.report)),
         }
         scalar::through_json(value).unwrap_or_else(|| {
             let message = "JSON has no infinity and no not-a-number, so kubectl cannot send this";
@@ -175,7 +177,12 @@ impl Builder<'_> {
         if written != entry.name {
             surprises::retyped_key(written, self.place_of(entry, map), &mut self.report);
         } else if !written.is_ascii() {
-            lookalike::check(self.text, entry.key, &self.place_of(entry, map), &mut self.report);
+            let warning = lookalike::check(self.text, entry.key, &self.place_of(entry, map), &mut self.report);
+            // A pasted text has such a margin on every line, and only all of them together can be mended.
+            if let Some(warning) = warning.filter(|_| written.starts_with(char::is_whitespace)) {
+                let lines = self.unmended.take().filter(|_| !self.tape.tokens.iter().any(|token| token.aliased));
+                warning.fix(lines.map(|lines| lookalike::retype(self.text, lookalike::in_layout(self.text, lines))));
+            }
         }
     }
 

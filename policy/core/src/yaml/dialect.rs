@@ -99,7 +99,12 @@ impl<'a> Source<'a> {
                 Some(Stop::Syntax(error, at)) => {
                     tape.fault = Some(syntax::explain(error.kind(), self.text, self.span, at))
                 }
-                Some(Stop::Refused(fault)) => tape.fault = Some(fault),
+                Some(Stop::Refused(fault)) if fault.is_syntax() => tape.fault = Some(fault),
+                // Nothing is expanded of a document that is past a limit, so its aliases cost the others nothing.
+                Some(Stop::Refused(fault)) => {
+                    tape = Tape { fault: Some(fault), ..Tape::default() };
+                    left = if left.is_spent() { left } else { *budget };
+                }
                 None if self.is_json => {}
                 None if may_retry && self.keep_final_colons(&tape) => continue,
                 None => {

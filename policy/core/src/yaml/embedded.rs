@@ -21,13 +21,13 @@ pub struct Unreadable {
 
 /// The first YAML document of a string, typed as kubectl and KubeRay type it. An empty string is a null.
 pub fn embedded(text: &str) -> Result<Node, Unreadable> {
-    parse(text, Piece::Yaml((0..text.len()).into()))
+    parse(text, Piece::Yaml((0..text.len()).into()), &mut Budget::of_string(text))
 }
 
 /// The JSON value that a string is.
 pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
     let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) else {
-        return parse(text, Piece::Json((0..text.len()).into()));
+        return parse(text, Piece::Json((0..text.len()).into()), &mut Budget::of_string(text));
     };
     let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
@@ -38,20 +38,21 @@ pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
 /// The document that a string of `text` holds, with paths that go on from the string's.
 ///
 /// A `|` block is read where it stands, so its values have their own lines. Those of any other string have none.
-pub(crate) fn nested(text: &str, string: &Node) -> Option<Document> {
+pub(crate) fn nested(text: &str, string: &Node, budget: &mut Budget) -> Option<Document> {
     let place = &string.origin.place;
     let Some(block) = place.written().filter(|written| written.style == Style::Literal && !written.shared) else {
-        let root = Node::from_json(&serde_json::to_value(embedded(string.str()?).ok()?).ok()?, place.clone());
+        let inner = parse(string.str()?, Piece::Yaml((0..string.str()?.len()).into()), budget).ok()?;
+        let root = Node::from_json(&serde_json::to_value(inner).ok()?, place.clone());
         return Some(Document { root, readable: true, complete: true, ..Document::default() });
     };
     let (_, lines) = text[block.value.range()].split_once('\n')?;
     let lines = lines.trim_start().strip_prefix("---").unwrap_or(lines);
     let span = Span::from(block.value.end - lines.len()..block.value.end);
-    Some(build::document(text, span, dialect::parse_yaml(text, span, &mut Budget::new(lines)), Some(place)))
+    Some(build::document(text, span, dialect::parse_yaml(text, span, budget), Some(place)))
 }
 
-fn parse(text: &str, piece: Piece) -> Result<Node, Unreadable> {
-    let document = super::read_piece(text, piece, &mut Budget::new(text));
+fn parse(text: &str, piece: Piece, budget: &mut Budget) -> Result<Node, Unreadable> {
+    let document = super::read_piece(text, piece, budget);
     let Some(error) = document.report.finish().into_iter().find(|finding| finding.severity == Severity::Error) else {
         return Ok(document.root);
     };

@@ -86,7 +86,7 @@ impl Fault {
     }
 
     pub fn alias_bomb(span: Span) -> Self {
-        Self::limit(span, "aliases expand to more than", limits::ALIAS_BYTES >> 20, "MiB")
+        Self::new(&TOO_LARGE, span, "aliases expand to many times the size of the text, so it is not checked")
             .help("use fewer aliases inside values that have an anchor themselves")
     }
 
@@ -113,9 +113,9 @@ impl Fault {
         finding.fix(self.fix.map(|fix| *fix)).help = self.help;
     }
 
-    /// A document of which nothing was read.
-    pub fn into_document(self) -> Document {
-        let mut document = Document { span: self.span, ..Document::default() };
+    /// A document for a stretch of text of which nothing was read.
+    pub fn into_document(self, span: impl Into<Span>) -> Document {
+        let mut document = Document { span: span.into(), ..Document::default() };
         self.report(Place::root(None), &mut document.report);
         document
     }

@@ -10,26 +10,38 @@ pub const VALUES: usize = 2_000_000;
 pub const DEPTH: usize = 100;
 /// The bytes that aliases may add to any text.
 pub const ALIAS_BYTES: usize = 2 << 20;
+/// The same for the YAML inside one string, such as a `serveConfigV2`.
+pub const ALIAS_BYTES_IN_STRING: usize = 128 << 10;
 /// The further bytes that aliases may add for each byte of the text.
 pub const ALIAS_FACTOR: usize = 8;
 /// What a key or value weighs in an alias, beyond its own text.
 pub(super) const BYTES_PER_VALUE: usize = 8;
 /// The most findings of one object.
 pub const FINDINGS: usize = 1000;
+/// The most findings of one text. Each later object gets one that counts its own.
+pub const FINDINGS_IN_TEXT: usize = 100_000;
 
 /// What the rest of a text may still use.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Budget {
-    pub values: usize,
-    pub alias_bytes: usize,
+pub(crate) struct Budget {
+    pub(super) values: usize,
+    pub(super) alias_bytes: usize,
 }
 
 impl Budget {
     pub fn new(text: &str) -> Self {
-        Self { values: VALUES, alias_bytes: ALIAS_BYTES + text.len().saturating_mul(ALIAS_FACTOR) }
+        Self::with(ALIAS_BYTES, text)
     }
 
-    pub fn is_spent(self) -> bool {
+    pub(super) fn of_string(text: &str) -> Self {
+        Self::with(ALIAS_BYTES_IN_STRING, text)
+    }
+
+    fn with(alias_bytes: usize, text: &str) -> Self {
+        Self { values: VALUES, alias_bytes: alias_bytes + text.len().min(BYTES) * ALIAS_FACTOR }
+    }
+
+    pub(super) fn is_spent(self) -> bool {
         self.values == 0
     }
 }

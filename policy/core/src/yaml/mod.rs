@@ -63,7 +63,7 @@ pub struct Document {
 /// The documents of a text that are not empty.
 pub fn read(text: &str) -> Vec<Document> {
     if text.len() > limits::BYTES {
-        return vec![Fault::too_many_bytes().into_document()];
+        return vec![Fault::too_many_bytes().into_document(0..text.len())];
     }
     let mut budget = Budget::new(text);
     let mut documents = Vec::new();
@@ -80,7 +80,7 @@ pub fn read(text: &str) -> Vec<Document> {
             continue;
         }
         if documents.len() == limits::DOCUMENTS {
-            document = Fault::too_many_documents(document.span).into_document();
+            document = Fault::too_many_documents(document.span).into_document(document.span.start..text.len());
         }
         document.comments.splice(..0, preamble.drain(..));
         documents.push(Document { index, ..document });
@@ -96,7 +96,7 @@ fn read_piece(text: &str, piece: Piece, budget: &mut Budget) -> Document {
     match piece {
         Piece::Yaml(span) => build::document(text, span, dialect::parse_yaml(text, span, budget), None),
         Piece::Json(span) => build::document(text, span, dialect::parse_json(text, span, budget), None),
-        Piece::BadSeparator(span) => syntax::bad_separator(span).into_document(),
+        Piece::BadSeparator(span) => syntax::bad_separator(span).into_document(span),
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn explain(error: &Error, text: &str, document: Span, at: usize) -> F
             let unknown = escapes(&text[at..document.end]).find(|(_, c)| !known(*c));
             bad_escape(text, at + unknown.map_or(0, |(offset, _)| offset))
         }
-        _ => line.pasted(text).or_else(|| line.tab(error)).unwrap_or_else(|| line.describe(error)),
+        _ => line.pasted(text, document).or_else(|| line.tab(error)).unwrap_or_else(|| line.describe(error)),
     }
 }
 
@@ -43,6 +43,7 @@ impl Line<'_> {
     fn describe(&self, error: &Error) -> Fault {
         let fault = |message: &str, help: &str| Fault::syntax(self.word(), message).help(help);
         match error {
+            _ if self.text.starts_with("```") => fault("this is a Markdown code fence, not YAML", "remove the line"),
             Error::MappingValueNotAllowed | Error::InvalidColonPlacement | Error::MappingKeyNotAllowed => self.colon(),
             Error::UnknownAnchor => fault(
                 &format!("the alias {} has no anchor above it in this document", quote(self.word_text())),
@@ -117,18 +118,20 @@ impl Line<'_> {
         Some(tab(self.start + at))
     }
 
-    fn pasted(&self, text: &str) -> Option<Fault> {
-        let code = self.text.split(" #").next()?;
+    /// A character that only looks like ASCII. One in the layout may not stop the parser until the next line.
+    fn pasted(&self, text: &str, document: Span) -> Option<Fault> {
+        let code = Span::from(self.start..self.start + self.text.split(" #").next()?.len());
+        let above = text[document.start..self.start].trim_ascii_end().rfind('\n').map_or(0, |newline| newline + 1);
+        let (span, mended) = match lookalike::in_layout(text, (document.start + above..code.end).into()).next() {
+            Some(run) => (run, lookalike::in_layout(text, document).collect()),
+            None => (code, vec![code]),
+        };
         // A quote or a dash inside a word is no part of the syntax.
-        let is_syntax = |at: usize, c: char| !"’–—".contains(c) || code[..at].trim().is_empty();
-        let (range, name) = lookalike::find(code, is_syntax)?;
+        let is_syntax = |at: usize, c: char| !"’–—".contains(c) || text[span.start..][..at].trim().is_empty();
+        let (range, name) = lookalike::find(&text[span.range()], is_syntax)?;
         let fault =
-            Fault::syntax(self.start + range.start..self.start + range.end, format!("{name} breaks the YAML here"));
-        Some(
-            fault
-                .help(lookalike::TYPE_IT_AGAIN)
-                .fix(lookalike::retype(text, (self.start..self.start + code.len()).into())),
-        )
+            Fault::syntax(span.start + range.start..span.start + range.end, format!("{name} breaks the YAML here"));
+        Some(fault.help(lookalike::TYPE_IT_AGAIN).fix(lookalike::retype(text, mended)))
     }
 
     fn indentation(&self) -> &str {
