@@ -1,5 +1,6 @@
 //! The project's chores. Each one installs what it needs, or names the one thing that is missing.
 
+mod bench;
 mod chromium;
 mod conformance;
 mod dist;
@@ -19,6 +20,8 @@ use xshell::Shell;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure rayward beside its peers
+    Bench(bench::Args),
     /// Compare rayward with the real systems, which are started on loopback
     #[command(disable_help_flag = true)]
     Conformance(conformance::Args),
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
     let sh = Shell::new()?;
     sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     match Task::parse() {
+        Task::Bench(args) => bench::run(&sh, &args),
         Task::Conformance(args) => conformance::run(&sh, &args),
         Task::Dist(args) => dist::run(&sh, &args),
         Task::Generate => conformance::generate(&sh),

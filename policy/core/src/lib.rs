@@ -3,7 +3,7 @@
 //! Data flows one way, and a module imports only from those before it:
 //!
 //! ```text
-//! tree, kube, ray, finding, settings -> yaml -> schema -> model -> render -> rules, launcher -> analysis -> plan, report, admission
+//! tree, kube, finding, ray, settings -> yaml -> schema -> model -> render -> rules, launcher -> analysis -> plan, report, admission
 //! ```
 
 pub mod admission;
