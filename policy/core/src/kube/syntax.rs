@@ -25,8 +25,9 @@ pub fn dns_1035_label(text: &str) -> Verdict {
 
 /// A name such as a Pod's: DNS labels of any length joined by dots, 253 characters at most.
 pub fn dns_subdomain(text: &str) -> Verdict {
-    word(text, "lower-case letters, digits, `-` and `.`", |c| is_lower_alphanumeric(c) || "-.".contains(c))?;
-    if let Some(pair) = ["..", ".-", "-."].into_iter().find(|pair| text.contains(pair)) {
+    word(text, "lower-case letters, digits, `-` and `.`", |c| is_lower_alphanumeric(c) || matches!(c, '-' | '.'))?;
+    if let Some(at) = text.as_bytes().array_windows().position(|pair| matches!(pair, b".." | b".-" | b"-.")) {
+        let pair = &text[at..at + 2];
         return Err(format!("contains `{pair}`, but a dot needs a letter or digit on each side"));
     }
     at_most(text, 253)
@@ -55,7 +56,7 @@ pub fn label_value(text: &str) -> Verdict {
 }
 
 fn label_name(text: &str) -> Verdict {
-    word(text, "letters, digits, `-`, `_` and `.`", |c| c.is_ascii_alphanumeric() || "-_.".contains(c))?;
+    word(text, "letters, digits, `-`, `_` and `.`", |c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))?;
     at_most(text, 63)
 }
 

@@ -71,9 +71,7 @@ impl Schema {
 
     /// The field with exactly this name.
     pub fn field(self, name: &str) -> Option<&'static Property> {
-        let properties = self.properties();
-        let from = &properties[properties.partition_point(|property| property.name < name)..];
-        from.iter().take_while(|property| property.name == name).find(|property| property.is_in(self.release))
+        self.properties().iter().find(|property| property.name == name && property.is_in(self.release))
     }
 
     /// The schema of one of [`Self::fields`].

@@ -21,8 +21,10 @@ pub(crate) use node;
 impl Node {
     /// A map of the entries that are not null. The keys must differ.
     pub fn map(entries: impl IntoIterator<Item = (Text, Node)>) -> Self {
-        let entries = entries.into_iter().filter(|(_, node)| !matches!(node.value, Value::Null));
-        Value::Map(Rc::new(entries.collect())).into()
+        // Filtering first would hide the length, and the vector would have to grow.
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        entries.retain(|(_, node)| !matches!(node.value, Value::Null));
+        Value::Map(Rc::new(entries)).into()
     }
 
     /// A list.

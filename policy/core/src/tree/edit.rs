@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use super::{Node, Origin, Text, Value};
 
+/// Up to this many keys, comparing each pair is quicker than hashing.
+pub(crate) const FEW_KEYS: usize = 16;
+
 impl Node {
     /// The entries of a map, to edit. A null becomes a map; any other value has none.
     pub fn entries_mut(&mut self) -> Option<&mut Vec<(Text, Node)>> {
@@ -93,6 +96,16 @@ impl Node {
     /// Sets each of `others` in this map, in time linear in the two.
     pub fn overlay<'a>(&mut self, others: impl IntoIterator<Item = &'a (Text, Node)>) {
         let Some(entries) = self.entries_mut() else { return };
+        let mut others = others.into_iter().peekable();
+        while let Some((key, node)) = others.next_if(|_| entries.len() <= FEW_KEYS) {
+            match entries.iter_mut().find(|(name, _)| name == key) {
+                Some((_, old)) => *old = node.clone(),
+                None => entries.push((key.clone(), node.clone())),
+            }
+        }
+        if others.peek().is_none() {
+            return;
+        }
         let mut positions: HashMap<Text, usize> = entries.iter().map(|(key, _)| key.clone()).zip(0..).collect();
         for (key, node) in others {
             match *positions.entry(key.clone()).or_insert(entries.len()) {
@@ -127,8 +140,12 @@ mod tests {
 
     #[test]
     fn overlay_replaces_in_place_and_appends() {
-        let mut tree = node!({"a": 1, "b": 2});
-        tree.overlay(node!({"c": 3, "a": 4}).entries());
-        assert_eq!(tree, node!({"a": 4, "b": 2, "c": 3}));
+        let map =
+            |keys: std::ops::Range<usize>, value: i64| keys.map(move |key| (key.to_string().into(), value.into()));
+        for size in [2, FEW_KEYS, 4 * FEW_KEYS] {
+            let mut tree = Node::map(map(0..size, 1));
+            tree.overlay(Node::map(map(size / 2..size * 2, 2)).entries());
+            assert_eq!(tree, Node::map(map(0..size / 2, 1).chain(map(size / 2..size * 2, 2))));
+        }
     }
 }

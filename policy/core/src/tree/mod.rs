@@ -8,6 +8,7 @@ mod node;
 mod place;
 
 pub(crate) use build::node;
+pub(crate) use edit::FEW_KEYS;
 pub use field::Field;
 pub use node::{Node, Origin, Text, Value};
 pub use place::{Place, Span, Step, Style, Written};

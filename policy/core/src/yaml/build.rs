@@ -8,10 +8,7 @@ use super::fault::INVALID_YAML;
 use super::tape::{Kind, Tape, Token};
 use super::{Document, lookalike, scalar, surprises, template};
 use crate::finding::{Focus, Report};
-use crate::tree::{Node, Place, Span, Step, Style, Text, Value, Written};
-
-/// Up to this many keys, comparing each pair is quicker than hashing.
-const FEW_KEYS: usize = 16;
+use crate::tree::{FEW_KEYS, Node, Place, Span, Step, Style, Text, Value, Written};
 
 /// A token, and how it was reached.
 #[derive(Clone, Copy)]

@@ -5,6 +5,10 @@ use std::{env, fs, io};
 use granit_parser::Parser;
 use rayon::prelude::*;
 
+/// The same as the CLI's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> io::Result<()> {
     let directory = env::args_os().nth(1).ok_or_else(|| io::Error::other("name a directory"))?;
     let files = fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
