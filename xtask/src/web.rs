@@ -1,6 +1,7 @@
 //! Builds the editor: static files that work from any folder of any server.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use miniz_oxide::deflate::compress_to_vec;
 use xshell::{Shell, cmd};
 
 use crate::setup;
@@ -8,6 +9,9 @@ use crate::wasm::{self, Effort};
 
 /// Where the site is written.
 pub const SITE: &str = "dist/web";
+
+/// The most that the whole site may weigh, gzipped. All of it is loaded at once, and nothing later.
+const MOST_KB: usize = 800;
 
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let esbuild = setup::node_tool(sh, "esbuild")?;
@@ -25,5 +29,14 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     for file in sh.read_dir("web/static")? {
         sh.copy_file(file, SITE)?;
     }
+    if effort.quick { Ok(()) } else { weigh(sh) }
+}
+
+fn weigh(sh: &Shell) -> Result<()> {
+    // gzip's default level, and the bytes of its header and trailer.
+    let gzipped = |file| Ok(compress_to_vec(&sh.read_binary_file(file)?, 6).len() + 18);
+    let kb = sh.read_dir(SITE)?.into_iter().map(gzipped).sum::<Result<usize>>()?.div_ceil(1000);
+    ensure!(kb <= MOST_KB, "{SITE} is {kb} KB gzipped, and may be at most {MOST_KB} KB");
+    eprintln!("{SITE} is {kb} KB gzipped, of at most {MOST_KB} KB");
     Ok(())
 }

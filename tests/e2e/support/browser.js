@@ -20,11 +20,53 @@ export async function launch() {
     const editor = new Editor(await profile.newPage(), url);
     if (before) await editor.page.addInitScript(before);
     await editor.page.goto(url + fragment);
-    await editor.problems.waitFor();
+    await editor.settled();
     return editor;
   }
 
   return { url, open, close: () => Promise.all([browser.close(), server.dispose()]) };
+}
+
+/** Brings up each screen in turn, and yields its name. */
+export async function* screens(editor) {
+  await editor.endOf("ray.io/accelerator-type");
+  for (const tab of [
+    "Cluster",
+    "Labels",
+    "Task groups",
+    "ray start",
+    "Objects",
+    "Diff",
+    "Admission",
+    "Terminal",
+    "Plan",
+  ]) {
+    await editor.tab(tab);
+    yield tab.toLowerCase().replace(" ", "-");
+  }
+  for (const [button, name] of [
+    ["Preview", "fixes"],
+    ["Examples", "gallery"],
+  ]) {
+    await editor.button(button).click();
+    yield name;
+    await editor.button("Close").click();
+  }
+  await editor.tab("Cluster");
+  await editor.type("team: research", ": oops");
+  yield "broken";
+  for (const example of ["spread", "two-gangs", "fallback", "subnet-id"]) {
+    await editor.visit(`#example=${example}`);
+    yield example;
+  }
+  await editor.tab("Requests");
+  await editor.button(/^SubnetId .*overwritten/).click();
+  yield "requests";
+  await editor.visit("#example=production");
+  await editor.tab("Settings");
+  await editor.page.getByRole("checkbox").check();
+  await editor.settled();
+  yield "settings";
 }
 
 /** What a user can do and see. */
@@ -55,9 +97,44 @@ class Editor {
     return within.getByText(text).first().waitFor();
   }
 
+  /** Waits for a message. */
+  says(text) {
+    return this.shows(text, this.page.getByRole("alert"));
+  }
+
+  /** The words in each element that matches. Those of two neighbouring elements get one space between them. */
+  texts(selector, within = this.page) {
+    return within.locator(selector).evaluateAll((elements) => {
+      const words = (node) =>
+        node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].map(words).join(" ");
+      return elements.map((element) => words(element).replace(/\s+/g, " ").trim());
+    });
+  }
+
+  /** The counts that are announced to a screen reader. */
+  async verdict() {
+    return (await this.texts("[role=status]", this.problems)).join();
+  }
+
   /** Waits until the latest change has been checked. */
   settled() {
     return this.page.locator(".output[aria-busy=false]").waitFor();
+  }
+
+  /** Follows a link while the page is open. */
+  async visit(fragment) {
+    const follow = (fragment) =>
+      new Promise((followed) => {
+        addEventListener("hashchange", () => setTimeout(followed), { once: true });
+        location.hash = fragment;
+      });
+    await this.page.evaluate(follow, fragment);
+    await this.settled();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.settled();
   }
 
   async paste(text) {
@@ -74,11 +151,24 @@ class Editor {
     await this.page.keyboard.press("End");
   }
 
+  /** Types at the end of that line. */
+  async type(line, text) {
+    await this.endOf(line);
+    await this.page.keyboard.type(text);
+    await this.settled();
+  }
+
+  /** The file that a button saves. */
+  async downloaded(name) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.button(name).click()]);
+    return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+  }
+
   /** What a button puts on the clipboard. */
   async copied(name) {
     await this.page.evaluate(() => navigator.clipboard.writeText(""));
     await this.button(name).click();
-    await this.shows(/copied/i, this.page.getByRole("alert"));
+    await this.says(/copied/i);
     await this.button("Dismiss").click();
     return this.page.evaluate(() => navigator.clipboard.readText());
   }

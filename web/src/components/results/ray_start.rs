@@ -13,7 +13,7 @@ pub fn view(scene: &Scene<'_>) -> Html {
         let line = group.ray_start.trim().to_owned();
         html! {<>
             <div class="command">
-                <code>{for line.split_whitespace().map(|word| html!(<><span>{word}</span>{" "}</>))}</code>
+                <code>{for line.split_whitespace().map(|word| html!(<><span class="word">{word}</span>{" "}</>))}</code>
                 {icon_button(Icon::Copy, "Copy the command", copies(&scene.props.dispatch, move || line.clone()))}
             </div>
             if !group.runs_ray_start {

@@ -1,0 +1,33 @@
+// The browser gives the same findings as the CLI.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { binary, cliFindings, fixtures, run } from "../support/cli.js";
+import { open } from "../support/editor-suite.js";
+
+const editor = await open();
+await editor.tab("Terminal");
+
+/** The problem list, as it is on screen. */
+function listed() {
+  return editor.problems.locator(".problem").evaluateAll((problems) =>
+    problems.map((problem) => {
+      const [where, rule, message] = [".where", "summary", ".message"].map((part) => problem.querySelector(part));
+      const severity = problem.querySelector(".severity").ariaLabel;
+      return `${where.textContent} ${severity} ${rule.textContent}: ${message.textContent}`;
+    }),
+  );
+}
+
+for (const { name, path, text } of fixtures) {
+  test(name, async () => {
+    await editor.paste(text);
+    const expected = cliFindings(path).map(({ line, column, severity, rule, message }) => {
+      return `${line}:${column} ${severity} ${rule}: ${message.replaceAll("`", "")}`;
+    });
+    assert.deepEqual((await listed()).sort(), expected.sort());
+    const printed = run(binary, ["check", path]).stdout.replaceAll(path, "manifest.yaml");
+    assert.equal(await editor.panel.locator("pre").textContent(), printed);
+    assert.deepEqual(editor.faults, []);
+  });
+}

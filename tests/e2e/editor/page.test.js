@@ -1,0 +1,139 @@
+// The page as a whole: what it loads, what it lets text do, and who can use it.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import axe from "axe-core";
+import { read, screens } from "../support/browser.js";
+import { root } from "../support/cli.js";
+import { scenario, url } from "../support/editor-suite.js";
+
+scenario("loads its own files from a sub-path, and then works offline", async (editor, page) => {
+  assert.notEqual(new URL(url).pathname, "/");
+  const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+  const files = readdirSync(`${root}dist/web`).filter((name) => name !== "index.html");
+  assert.deepEqual(new Set(loaded), new Set(files.map((name) => url + name)));
+
+  await page.context().setOffline(true);
+  page.on("request", (request) => editor.faults.push(`request to ${request.url()}`));
+  await editor.example("Label selectors with a fallback");
+  await editor.type("maxReplicas: 10", "0");
+  await editor.shows("at most 100");
+  await editor.copied("Share");
+});
+
+scenario("its security policy forbids inline script, inline style and markup from strings", async (editor, page) => {
+  const outcome = await page.evaluate(() => {
+    const attempt = (action) => {
+      try {
+        action();
+        return "allowed";
+      } catch {
+        return "refused";
+      }
+    };
+    const [div, script] = ["div", "script"].map((tag) => document.createElement(tag));
+    document.body.setAttribute("style", "display: none");
+    return {
+      markup: attempt(() => Object.assign(div, { innerHTML: "<b>" })),
+      script: attempt(() => Object.assign(script, { text: "0" })),
+      display: getComputedStyle(document.body).display,
+    };
+  });
+  assert.deepEqual(outcome, { markup: "refused", script: "refused", display: "block" });
+  const policy = await page.locator("[http-equiv=Content-Security-Policy]").getAttribute("content");
+  assert.match(policy, /^default-src 'none';/);
+  assert.doesNotMatch(policy, /'unsafe-|\*|https?:|data:/);
+  assert.equal(editor.faults.splice(0).length, 3);
+});
+
+scenario("text from a manifest is never markup", async (editor, page) => {
+  const markup = "<marquee>moving</marquee>";
+  const labels = `groupName: ${markup}\n      labels: {team: ${markup}}`;
+  await editor.paste(read("tests/fixtures/sound-gang.yaml").replace(/groupName: .*/, labels));
+  await editor.endOf("labels: {team");
+  for (const tab of ["Cluster", "Labels", "Task groups", "ray start", "Objects", "Diff", "Admission", "Terminal"]) {
+    await editor.tab(tab);
+    await editor.shows(markup, editor.panel);
+    assert.equal(await page.locator("marquee").count(), 0, tab);
+  }
+  await page.locator(".cm-lintRange-error").last().hover();
+  await editor.shows(markup, page.locator(".cm-tooltip-hover"));
+  assert.equal(await page.locator("marquee").count(), 0);
+});
+
+scenario("follows the system's theme until the user chooses one", { colorScheme: "dark" }, async (editor, page) => {
+  const isDark = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128);
+  assert.equal(await isDark(), true);
+  await editor.button("Switch between light and dark").click();
+  assert.equal(await isDark(), false);
+  await editor.reload();
+  assert.equal(await isDark(), false);
+});
+
+scenario("can be used by keyboard alone", async (editor, page) => {
+  const press = (key) => page.keyboard.press(key);
+  const hasFocus = (locator) => locator.evaluate((element) => element.matches(":focus"));
+  async function tabTo(locator) {
+    for (let presses = 0; !(await hasFocus(locator)); presses++) {
+      assert.ok(presses < 80, `Tab never reaches ${locator}`);
+      await press("Tab");
+    }
+  }
+
+  await tabTo(editor.problems.locator(".message").first());
+  await press("Enter");
+  assert.equal(await editor.selection(), "gpu_workers");
+  await page.keyboard.insertText("gpu");
+  await editor.shows("1 error", editor.problems.getByRole("status"));
+  await tabTo(editor.button("Fix all"));
+  await press("Enter");
+  await editor.shows("No problems");
+
+  await tabTo(page.getByRole("tab", { name: "Cluster" }));
+  for (let presses = 0; presses < 4; presses++) await press("ArrowRight");
+  await tabTo(editor.panel.locator(".line").first());
+  await press("ArrowDown");
+  await press("Enter");
+  await editor.shows(/KubeRay/, page.locator(".origin"));
+
+  await tabTo(editor.button("Examples"));
+  await press("Enter");
+  await press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.ok(await hasFocus(editor.button("Examples")));
+  await press("Enter");
+  await tabTo(editor.button(/^A RayJob/));
+  await press("Enter");
+  await editor.shows("trainers", editor.panel);
+});
+
+scenario("the line between the halves moves by pointer and by key", async (_, page) => {
+  const width = async () => Math.round((await page.getByRole("region", { name: "Source" }).boundingBox()).width);
+  await page.getByRole("separator").hover();
+  await page.mouse.down();
+  await page.mouse.move(720, 400);
+  await page.mouse.up();
+  assert.equal(await width(), 720);
+  await page.getByRole("separator").press("ArrowLeft");
+  assert.equal(await width(), 648);
+});
+
+for (const [colorScheme, width] of [
+  ["light", 1440],
+  ["dark", 390],
+]) {
+  const options = { colorScheme, viewport: { width, height: 900 } };
+  scenario(`every screen fits and passes axe, ${colorScheme} at ${width} px`, options, async (editor, page) => {
+    await page.evaluate(axe.source);
+    const complaints = [];
+    for await (const screen of screens(editor)) {
+      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
+      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+      complaints.push(...serious.map(({ id, nodes }) => `${screen}: ${id} at ${nodes[0].target}`));
+      const spills = (boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth);
+      if (await page.locator("html, .panel, .stages, dialog").evaluateAll(spills))
+        complaints.push(`${screen}: too wide`);
+    }
+    assert.deepEqual(complaints, []);
+  });
+}
