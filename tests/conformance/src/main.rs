@@ -52,7 +52,7 @@ impl Suite {
             Self::Kuberay(args) => kuberay::run(args, quick),
             Self::Placement(args) => placement::run(args, quick),
             Self::Autoscale(args) => autoscale::run(args, quick),
-            Self::Gatekeeper(args) => gatekeeper::run(args),
+            Self::Gatekeeper(args) => gatekeeper::run(args, quick),
             Self::Fuzz(args) => fuzz::run(args, quick),
             Self::JsonSchemas => generate::write_json_schemas(),
             Self::FieldTables => generate::fields::write(),

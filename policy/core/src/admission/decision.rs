@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::lines::{DENIALS, WARNINGS, line};
+use super::lines::{DENIALS, Line, WARNINGS};
+use super::size::excess;
 use super::{AllowIgnore, PolicySettings, Request};
 use crate::analysis::Item;
 use crate::finding::{Finding, Severity, Stage};
@@ -31,33 +32,47 @@ impl Decision {
 /// Decides a request. Anything but a write to a Ray resource is admitted.
 pub fn decide(request: Request, settings: &PolicySettings) -> Decision {
     let Some(write) = request.into_write() else { return Decision::default() };
+    let user = write.user.as_deref();
+    if let Some(finding) = excess(&write.object) {
+        return sentence([(&finding, excess(&write.old_object).is_some())], None, user, settings);
+    }
     let namespace = write.namespace.or_else(|| settings.shared.namespace.clone());
     let shared = Settings { namespace, ..settings.shared.clone() };
     let Some(new) = analyze_object(&write.object, &shared) else { return Decision::default() };
     // The old object can only excuse an error, so most updates need no look at it.
     let has_errors = audible(&new, settings.allow_ignore).any(|finding| finding.severity == Severity::Error);
-    let old = has_errors.then(|| analyze_object(&write.old_object, &shared)).flatten();
-    judge(&new, old.as_ref(), write.user.as_deref(), settings)
+    let old = (has_errors && excess(&write.old_object).is_none()).then(|| analyze_object(&write.old_object, &shared));
+    judge(&new, old.flatten().as_ref(), user, settings)
 }
 
 /// Decides on an analysed object that `user` writes, in place of `old` if there is one.
 pub fn judge(new: &Item, old: Option<&Item>, user: Option<&str>, settings: &PolicySettings) -> Decision {
     let stored = old.map(Stored::new);
+    let findings = audible(new, settings.allow_ignore).filter(|finding| !is_api_servers_call(finding));
+    let findings = findings.map(|finding| (finding, stored.as_ref().is_some_and(|stored| stored.had(finding, new))));
+    sentence(findings, mismatch(new, settings), user, settings)
+}
+
+/// Sorts findings, each with whether it is stored already, into denials and warnings. `notice` leads the warnings.
+fn sentence<'a>(
+    findings: impl IntoIterator<Item = (&'a Finding, bool)>,
+    notice: Option<Line<'a>>,
+    user: Option<&str>,
+    settings: &PolicySettings,
+) -> Decision {
     let is_exempt = settings.exempt_users.iter().any(|exempt| Some(exempt.as_str()) == user);
     let (mut denials, mut excused, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    for finding in audible(new, settings.allow_ignore).filter(|finding| !is_api_servers_call(finding)) {
+    for (finding, is_stored) in findings {
         match finding.severity {
             Severity::Info => {}
-            Severity::Warning => warnings.push(line(finding, None)),
-            Severity::Error if stored.as_ref().is_some_and(|stored| stored.had(finding, new)) => {
-                excused.push(line(finding, Some("already stored")));
-            }
-            Severity::Error if is_exempt => excused.push(line(finding, Some("exempt user"))),
-            Severity::Error if settings.warn_only => excused.push(line(finding, Some("warn-only mode"))),
-            Severity::Error => denials.push(line(finding, None)),
+            Severity::Warning => warnings.push(Line::Plain(finding)),
+            Severity::Error if is_stored => excused.push(Line::Excused(finding, "already stored")),
+            Severity::Error if is_exempt => excused.push(Line::Excused(finding, "exempt user")),
+            Severity::Error if settings.warn_only => excused.push(Line::Excused(finding, "warn-only mode")),
+            Severity::Error => denials.push(Line::Plain(finding)),
         }
     }
-    let warnings: Vec<_> = mismatch(new, settings).into_iter().chain(excused).chain(warnings).collect();
+    let warnings: Vec<_> = notice.into_iter().chain(excused).chain(warnings).collect();
     Decision { denials: DENIALS.fit(&denials), warnings: WARNINGS.fit(&warnings) }
 }
 
@@ -84,13 +99,8 @@ pub fn refused_earlier(item: &Item) -> Option<&Finding> {
 }
 
 /// The one warning for everything that the API server took and we would have refused.
-fn mismatch(item: &Item, settings: &PolicySettings) -> Option<String> {
-    let first = refused_earlier(item)?;
-    let release = settings.shared.kuberay.unwrap_or(Release::NEWEST);
-    Some(format!(
-        "the policy's `kuberay` setting ({release}) may not match this cluster, which accepted: {}",
-        line(first, None)
-    ))
+fn mismatch<'a>(item: &'a Item, settings: &PolicySettings) -> Option<Line<'a>> {
+    Some(Line::Mismatch(refused_earlier(item)?, settings.shared.kuberay.unwrap_or(Release::NEWEST)))
 }
 
 /// The faults of the object that an update replaces.

@@ -1,6 +1,7 @@
 //! Findings as the lines of a denial or of warnings, within Kubernetes' limits.
 
 use crate::finding::{Finding, count};
+use crate::settings::Release;
 
 /// How much may be said.
 pub(super) struct Budget {
@@ -16,20 +17,40 @@ pub(super) const WARNINGS: Budget = Budget { noun: "more finding", lines: 16, ch
 
 const LONGEST_PATH: usize = 140;
 
-/// Rule and path come first, since a line may be cut. `remark` says why an error does not deny.
-pub(super) fn line(finding: &Finding, remark: Option<&str>) -> String {
-    let path = clip(&finding.place.to_string(), LONGEST_PATH);
-    let remark = remark.map(|remark| format!("(error; {remark}) ")).unwrap_or_default();
-    format!("[{}] {path}: {remark}{}", finding.rule.name, finding.message)
+/// One thing to say. Only the lines that fit are ever written out.
+pub(super) enum Line<'a> {
+    Plain(&'a Finding),
+    /// An error, and why it does not deny.
+    Excused(&'a Finding, &'static str),
+    /// A fault that the API server would refuse if it served this release.
+    Mismatch(&'a Finding, Release),
+}
+
+impl Line<'_> {
+    /// Rule and path come first, since a line may be cut.
+    fn text(&self) -> String {
+        let (finding, remark) = match *self {
+            Self::Plain(finding) => (finding, String::new()),
+            Self::Excused(finding, why) => (finding, format!("(error; {why}) ")),
+            Self::Mismatch(finding, release) => {
+                let taken = Self::Plain(finding).text();
+                return format!(
+                    "the policy's `kuberay` setting ({release}) may not match this cluster, which accepted: {taken}"
+                );
+            }
+        };
+        let path = clip(&finding.place.to_string(), LONGEST_PATH);
+        format!("[{}] {path}: {remark}{}", finding.rule.name, finding.message)
+    }
 }
 
 impl Budget {
     /// As many of the lines as fit. The last then counts those that do not.
-    pub(super) fn fit(&self, lines: &[String]) -> Vec<String> {
+    pub(super) fn fit(&self, lines: &[Line<'_>]) -> Vec<String> {
         let shown = if lines.len() > self.lines { self.lines - 1 } else { lines.len() };
         let rest = lines.len() - shown;
         let tally = (rest > 0).then(|| format!("and {}; `rayward check` lists them all", count(rest, self.noun)));
-        lines[..shown].iter().map(|line| clip(line, self.characters)).chain(tally).collect()
+        lines[..shown].iter().map(|line| clip(&line.text(), self.characters)).chain(tally).collect()
     }
 }
 

@@ -6,6 +6,7 @@ mod decision;
 mod lines;
 mod request;
 mod settings;
+mod size;
 
 pub use decision::{Decision, decide, judge, refused_earlier};
 pub use request::Request;

@@ -79,9 +79,9 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Says what to write instead.
+    /// Says what to write instead. The policy shows no help, so its build drops the text.
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
-        self.help = Some(help.into());
+        self.help = cfg!(feature = "authoring").then(|| help.into());
         self
     }
 

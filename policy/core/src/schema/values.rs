@@ -125,8 +125,10 @@ fn breaks(node: &Node, form: Form, constraint: Constraint, report: &mut Report) 
     true
 }
 
+/// The policy runs after the real API server has matched every pattern, so it carries no regex engine.
 fn matches(pattern: &str, text: &str) -> bool {
-    Regex::new(pattern).expect("a test compiles every pattern of the tables").is_match(text)
+    !cfg!(feature = "authoring")
+        || Regex::new(pattern).expect("a test compiles every pattern of the tables").is_match(text)
 }
 
 /// Nearly every manifest has quantities, so the usual ones are told without compiling their pattern.

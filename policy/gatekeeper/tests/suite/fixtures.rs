@@ -6,7 +6,7 @@ use std::process::Command;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::support::{POLICY, creation, project};
+use crate::support::{POLICY, creation, project, provider};
 
 #[derive(Deserialize)]
 struct Finding {
@@ -53,7 +53,7 @@ fn compare(path: &Path) -> usize {
 }
 
 fn cli_findings(path: &Path) -> Vec<Finding> {
-    let cli = Path::new(env!("CARGO_BIN_EXE_rayward-gatekeeper")).with_file_name("rayward");
+    let cli = provider().with_file_name("rayward");
     let output = Command::new(cli).args(["check", "--format=json"]).arg(path).output();
     let output = output.expect("the CLI is missing; `cargo xtask test` builds it");
     let mut report: Json = serde_json::from_slice(&output.stdout).unwrap();

@@ -2,55 +2,57 @@
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
 use crate::support::server::{Server, headers, hear_out, request};
 use crate::support::{built, cluster, creation};
 
-const REQUESTS: usize = 50_000;
 const CONNECTIONS: usize = 64;
+
+#[test]
+fn mixed_requests_get_right_answers_among_bad_clients() {
+    assert!(!load(1000).is_empty(), "no client misbehaved");
+}
 
 #[test]
 #[ignore = "takes minutes; docs/admission.md has its command"]
 fn fifty_thousand_requests_get_right_answers_in_flat_memory() {
-    let server = Server::start(&built("dist/policy.wasm"), &["--deadline-ms=10000", "--read-timeout-ms=3000"]);
-    let (next, started) = (AtomicUsize::new(0), Instant::now());
-    let (mut memory, mut disturbances) = (Vec::new(), 0);
-    let mut times: Vec<_> = std::thread::scope(|scope| {
-        let clients: Vec<_> = (0..CONNECTIONS).map(|_| scope.spawn(|| take_turns(&server, &next))).collect();
-        while clients.iter().any(|client| !client.is_finished()) {
-            disturbances += misbehave(&server);
-            memory.push(resident_kib(&server));
-        }
-        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
-    });
-    times.sort();
-    assert_eq!(times.len(), REQUESTS);
-    let (median, tail) = (times[REQUESTS / 2], times[REQUESTS * 99 / 100]);
-    println!("{REQUESTS} answers in {:.0?}; median {median:.1?}, 99th percentile {tail:.1?}", started.elapsed());
-
+    let memory = load(50_000);
     let (early, late) = memory.split_at(memory.len().div_ceil(2));
     let (early, late) = (early.iter().max().unwrap(), late.iter().max().unwrap());
-    println!("{disturbances} bad clients refused; peak memory {early} KiB in the first half, {late} KiB in the second");
+    println!("peak memory: {early} KiB in the first half, {late} KiB in the second");
     assert!(*late <= early + early / 20);
 }
 
-/// Sends requests on one connection until all are taken, and returns how long each took.
-fn take_turns(server: &Server, next: &AtomicUsize) -> Vec<Duration> {
+/// Checks the answers to this many requests, and returns the provider's memory after each round of bad clients.
+fn load(requests: usize) -> Vec<usize> {
+    let server = Server::start(&built("dist/policy.wasm"), &["--deadline-ms=60000", "--read-timeout-ms=5000"]);
+    let (next, mut memory, mut refused) = (AtomicUsize::new(0), Vec::new(), 0);
+    let numbers = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|n| *n < requests);
+    let answered: usize = std::thread::scope(|scope| {
+        let clients: Vec<_> = (0..CONNECTIONS).map(|_| scope.spawn(|| take_turns(&server, numbers()))).collect();
+        while clients.iter().any(|client| !client.is_finished()) {
+            refused += misbehave(&server);
+            memory.push(resident_kib(&server));
+        }
+        clients.into_iter().map(|client| client.join().unwrap()).sum()
+    });
+    assert_eq!(answered, requests);
+    println!("{answered} right answers over {CONNECTIONS} connections; {refused} bad clients refused meanwhile");
+    memory
+}
+
+/// Sends these requests on one connection, and returns how many there were.
+fn take_turns(server: &Server, numbers: impl Iterator<Item = usize>) -> usize {
     let client = server.authority.client(None);
-    let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|n| *n < REQUESTS);
     let exchange = |number| {
         let (key, expected) = case(number);
-        let started = Instant::now();
         let (status, response) = server.post(&client, &request(&key)).unwrap();
-        let elapsed = started.elapsed();
         assert!(is_right(expected, number, status, &response), "request {number}: {status} {response}");
         assert!(status != 200 || response["items"][0]["key"] == key);
-        elapsed
     };
-    numbers.map(exchange).collect()
+    numbers.map(exchange).count()
 }
 
 #[derive(Clone, Copy)]

@@ -24,12 +24,15 @@ pub struct Args {
     /// Try this module instead of building dist/policy.wasm
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
+    /// Try this program instead of building rayward-gatekeeper
+    #[arg(long, value_name = "FILE")]
+    provider: Option<PathBuf>,
 }
 
 /// Follows the manual from nothing to warn-only to enforcing, and then takes the provider away.
-pub fn run(args: &Args) -> Result<()> {
-    let policy = args.policy.as_ref().map_or_else(build_policy, |given| Ok(std::path::absolute(given)?))?;
-    let program = provider::build()?;
+pub fn run(args: &Args, quick: bool) -> Result<()> {
+    let policy = std::path::absolute(args.policy.clone().map_or_else(build_policy, Ok)?)?;
+    let program = std::path::absolute(args.provider.clone().map_or_else(provider::build, Ok)?)?;
     let mut plane = ControlPlane::start()?;
     plane.install_crds(&go::Module::new(Release::NEWEST)?.crds()?)?;
     scenarios::store_bad_objects(&plane)?;
@@ -37,11 +40,11 @@ pub fn run(args: &Args) -> Result<()> {
 
     let chart = Chart::install(&plane)?;
     let provider = Provider::start(&plane, &chart, &program, &policy)?;
-    let outcome = try_everything(&plane, &chart, provider);
+    let outcome = try_everything(&plane, &chart, provider, quick);
     outcome.with_context(|| format!("the Gatekeeper suite failed. Gatekeeper's log ends:\n{}", plane.log("gatekeeper")))
 }
 
-fn try_everything(plane: &ControlPlane, chart: &Chart<'_>, provider: Provider) -> Result<()> {
+fn try_everything(plane: &ControlPlane, chart: &Chart<'_>, provider: Provider, quick: bool) -> Result<()> {
     chart.upgrade(&[])?;
     scenarios::warn_only(plane)?;
     chart.upgrade(&["--set=settings.warnOnly=false"])?;
@@ -49,7 +52,7 @@ fn try_everything(plane: &ControlPlane, chart: &Chart<'_>, provider: Provider) -
     scenarios::audit(plane)?;
     scenarios::stored_cluster(plane)?;
     scenarios::stored_job(plane)?;
-    fixtures::compare(plane)?;
+    fixtures::compare(plane, quick)?;
     chart.upgrade(&["--set=settings.warnOnly=false", "--set=settings.limits.namespaces.default.maxPods=2"])?;
     scenarios::guard_rail(plane)?;
     drop(provider);

@@ -6,7 +6,7 @@ mod size;
 
 pub(crate) use size::size;
 
-use crate::finding::Rule;
+use crate::finding::{Rule, Stage};
 use crate::render::Workload;
 use crate::settings::Limits;
 
@@ -14,7 +14,7 @@ super::register!(size, scheduling, group_labels);
 
 /// Whether `rule` is one of these.
 pub(crate) fn is_guard_rail(rule: &Rule) -> bool {
-    rules().any(|rail| rail.name == rule.name)
+    rule.stage == Stage::ApiServer && rules().any(|rail| rail.name == rule.name)
 }
 
 /// One rail as it applies in the workload's namespace.

@@ -92,8 +92,9 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     let Some(spec) = workload.cluster().map(|cluster| cluster.spec()) else { return };
     for measure in &MEASURES {
         let Some(Ceiling(Some(most))) = super::rail(workload, measure.ceiling) else { continue };
-        let total: Quantity = measure.shares(workload, spec).map(|(_, share)| share).sum();
-        let largest = measure.shares(workload, spec).max_by_key(|(_, share)| *share);
+        let shares: Vec<_> = measure.shares(workload, spec).collect();
+        let total: Quantity = shares.iter().map(|(_, share)| *share).sum();
+        let largest = shares.into_iter().max_by_key(|(_, share)| *share);
         let Some((group, share)) = largest.filter(|_| total > *most) else { continue };
         let (total, share, unit) = (figure(total), figure(share), measure.unit);
         let message = format!(

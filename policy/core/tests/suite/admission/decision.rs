@@ -133,6 +133,21 @@ fn answers_are_bounded() {
 }
 
 #[test]
+fn an_object_past_a_limit_is_refused_unless_it_is_stored_or_excused() {
+    let groups = |count| with_groups((0..count).map(|number| format!("group-{number}")));
+    assert!(create(&groups(500), json!({})).accepted());
+    let wordy = with_worker(json!({"scaleStrategy": {"workersToDelete": vec![""; 150_000]}}));
+    for (object, cause) in [(groups(501), "501 worker groups"), (wordy, "more than 150000")] {
+        let denials = create(&object, json!({})).denials;
+        assert!(rules(&denials) == ["input-too-large"] && denials[0].contains(cause), "{denials:?}");
+        assert!(!update(&cluster(), &object, json!({})).accepted());
+        assert_excused(&update(&object, &object, json!({})), "already stored");
+        assert_excused(&create(&object, json!({"exemptUsers": ["ada"]})), "exempt user");
+        assert!(update(&object, &cluster(), json!({})).accepted());
+    }
+}
+
+#[test]
 fn a_warning_is_one_short_line_whatever_the_object_holds() {
     let key = "a\n\u{7f}\u{85}é".repeat(500);
     let warnings = create(&with_worker(json!({&key: 1, "labels": {&key: "x"}})), json!({"warnOnly": true})).warnings;

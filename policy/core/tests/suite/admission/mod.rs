@@ -2,6 +2,7 @@
 
 mod decision;
 mod limits;
+mod promises;
 mod settings;
 
 use rayward_core::admission::{Decision, PolicySettings, decide};

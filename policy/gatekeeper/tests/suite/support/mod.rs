@@ -20,6 +20,10 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
+pub fn provider() -> PathBuf {
+    std::env::var_os("CARGO_BIN_EXE_rayward-gatekeeper").expect("cargo runs the tests").into()
+}
+
 pub fn built(path: &str) -> PathBuf {
     assert!(project(path).exists(), "{path} is missing; `cargo xtask test` builds it");
     project(path)

@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use super::authority::{Authority, Identity};
-use super::project;
+use super::{project, provider};
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -30,7 +30,7 @@ pub fn stand_in() -> PathBuf {
 }
 
 pub fn command(policy: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rayward-gatekeeper"));
+    let mut command = Command::new(provider());
     command.args(["--listen=127.0.0.1:0", "--status-listen=127.0.0.1:0", "--policy"]).arg(policy);
     command
 }
