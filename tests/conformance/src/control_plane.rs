@@ -116,7 +116,12 @@ impl ControlPlane {
         fs::write(self.folder().join("signing.pub"), key.public_key_pem())?;
 
         let mut server = Command::new(tools::kubernetes("kube-apiserver")?);
-        server.current_dir(self.folder()).args(["--etcd-servers", etcd, "--secure-port", &port.to_string()]);
+        server.current_dir(self.folder()).env("GOGC", "400").args([
+            "--etcd-servers",
+            etcd,
+            "--secure-port",
+            &port.to_string(),
+        ]);
         self.spawn(server.args(["--disable-admission-plugins", PLUGINS_OFF]).args([
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",

@@ -9,6 +9,13 @@ use xshell::{Shell, cmd};
 use crate::tools;
 
 const KUBERAY: &str = "github.com/ray-project/kuberay/ray-operator";
+/// Debug information, and optimising Kubernetes' generated code, would take most of a build's time.
+const LEAN: [&str; 4] = [
+    "-gcflags=all=-dwarf=false",
+    "-gcflags=k8s.io/api/...=-dwarf=false -N -l",
+    "-gcflags=k8s.io/client-go/...=-dwarf=false -N -l",
+    "-ldflags=-w",
+];
 
 /// A Go module in the cache that requires one KubeRay release, and so the versions that the release was built with.
 pub struct Module {
@@ -37,7 +44,10 @@ impl Module {
             sh.copy_file(source, &folder)?;
         }
         let (binary, release) = (sh.current_dir().join("bin").join(program), release.name());
-        cmd!(sh, "{go} build -mod=mod -tags=kuberay{release} -o {binary} ./{program}").quiet().run()?;
+        cmd!(sh, "{go} build -mod=mod {LEAN...} -tags=kuberay{release} -o {binary} ./{program}")
+            .env("CGO_ENABLED", "0")
+            .quiet()
+            .run()?;
         Ok(binary)
     }
 

@@ -21,6 +21,9 @@ views! {
     /// A certificate and the hosts that it serves.
     IngressTls { hosts: "hosts", secret_name: "secretName" }
 
+    /// The spec of a NetworkPolicy.
+    TrafficPolicy { ingress: "ingress" => [TrafficRule], egress: "egress" => [TrafficRule] }
+
     /// Traffic that is let in or out.
     TrafficRule { ports: "ports" => [TrafficPort], from: "from" => [Peer], to: "to" => [Peer] }
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::site::Site;
 use super::workload::is_managed_elsewhere;
-use super::{Creation, MANAGED_ELSEWHERE, Workload, gang, ingress, keys, pod, rbac, services};
+use super::{
+    Creation, MANAGED_ELSEWHERE, Workload, certificates, gang, ingress, keys, network_policy, pod, rbac, services,
+};
 use crate::kube::Kind;
 use crate::model::{Cluster, Service, View};
 use crate::settings::Gate;
@@ -32,6 +34,8 @@ impl Workload {
             pod::gcs::claim(&site),
         ];
         self.create(others.into_iter().flatten(), creation);
+        self.create(network_policy::objects(&site), creation);
+        self.create(certificates::objects(&site), creation);
 
         let suspended = site.spec.suspend().is_true() || site.spec.idle_suspend().is_true();
         let running = creation.unless(suspended, "once the cluster is resumed");

@@ -4,7 +4,7 @@ use super::object::{Owner, annotate, label};
 use super::site::Site;
 use super::submitter::Submitter;
 use super::workload::is_managed_elsewhere;
-use super::{MANAGED_ELSEWHERE, Workload, child, gang, services};
+use super::{MANAGED_ELSEWHERE, Workload, child, gang, keys, services};
 use crate::kube::Kind;
 use crate::model::{Cluster, Job, Pod, Submission, View};
 use crate::settings::{Release, Scheduler};
@@ -47,7 +47,7 @@ fn cluster_of(submitter: &Submitter<'_>) -> Node {
         gang::leak_limits(cluster.entry("spec"), target.release);
     }
     if target.release >= Release::V1_6 {
-        label(&mut cluster, &node!({"ray.io/job-submission-mode": (spec.submission_mode())}));
+        label(&mut cluster, &node!({(keys::SUBMISSION_MODE): (spec.submission_mode())}));
     }
     match spec.submission() {
         Some(Submission::Job) => submitter.scheduling().mark_cluster(&mut cluster),

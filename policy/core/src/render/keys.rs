@@ -20,6 +20,7 @@ keys! {
     HOST_INDEX = "ray.io/replica-host-index",
     PARENT_NAME = "ray.io/originated-from-cr-name",
     PARENT_KIND = "ray.io/originated-from-crd",
+    SUBMISSION_MODE = "ray.io/job-submission-mode",
     KUBERAY_VERSION = "ray.io/kuberay-version",
     OVERWRITE_COMMAND = "ray.io/overwrite-container-cmd",
     FAULT_TOLERANCE = "ray.io/ft-enabled",

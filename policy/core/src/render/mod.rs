@@ -2,6 +2,7 @@
 //!
 //! There is one renderer. Where releases differ, it asks which one the target is.
 
+mod certificates;
 mod child;
 mod cluster;
 mod container;
@@ -13,6 +14,7 @@ mod ingress;
 mod job;
 pub mod keys;
 mod names;
+mod network_policy;
 mod node_types;
 mod object;
 mod pod;

@@ -72,7 +72,7 @@ impl<'a> Resource<'a> {
             map.is_some_and(|map| map.field(key).is_some())
         };
         let releases = Release::ALL.iter().copied();
-        let home = self.home(path, key, value);
+        let home = self.home(path, key, value).or_else(|| self.emptied_map(path, key, value));
         if has(ApiVersion::V1, self.release) {
             return Intent::NeedsV1;
         }
@@ -106,6 +106,20 @@ impl<'a> Resource<'a> {
         let mut missing = fields.filter(|field| field.is_required() && self.field(path).get(field.name).is_absent());
         let found = missing.find(|field| key.len() > 2 && field.name.to_lowercase().contains(&key.to_lowercase()));
         found.map(|field| (field.name, false))
+    }
+
+    /// The map of free keys, such as `limits`, that was left empty right above an entry which lost its indentation.
+    fn emptied_map(self, path: &[Step], key: &str, value: &Node) -> Option<Home> {
+        let schema = self.root.at(path)?;
+        let above = self.field(path).entries().take_while(|(other, _)| *other != key);
+        let (property, field) = above.filter_map(|(name, field)| Some((schema.field(name)?, field))).last()?;
+        let is_scalar = !matches!(value.value, Value::List(_) | Value::Map(_));
+        (is_scalar && field.is_absent() && matches!(schema.below(property).form(), Form::Map(_))).then(|| Home {
+            path: [path, &[Step::Key(property.name.into())]].concat(),
+            is_free: true,
+            is_certain: false,
+            distance: 1,
+        })
     }
 
     /// The nearest map, above or below the one at `path`, that could hold this entry.

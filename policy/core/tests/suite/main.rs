@@ -11,3 +11,4 @@ mod plan;
 mod pod;
 mod properties;
 mod ray;
+mod schema;

@@ -11,12 +11,15 @@ import (
 	"net"
 	"regexp"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
@@ -94,7 +97,9 @@ func (a *api) store(ctx context.Context, resource *unstructured.Unstructured) er
 	if resource.GetAPIVersion() == rayv1.GroupVersion.String() {
 		return a.client.Create(ctx, resource, strict, client.DryRunAll)
 	}
-	if err := a.client.Create(ctx, resource, strict); err != nil {
+	create := func() error { return a.client.Create(ctx, resource, strict) }
+	// Another oracle may be holding the name for a moment.
+	if err := retry.OnError(wait.Backoff{Steps: 1000, Duration: 50 * time.Millisecond}, apierrors.IsAlreadyExists, create); err != nil {
 		return err
 	}
 	written := resource.DeepCopy()

@@ -38,7 +38,7 @@ func (w *world) play(ctx context.Context, stored *unstructured.Unstructured) (re
 		return answer{Verdict: operator, Observed: "cannot decode the resource: " + err.Error()}
 	}
 	if err := w.settings.admit(ctx, stored.GetKind(), object); err != nil {
-		return answer{Verdict: apiServer, Observed: "webhook: " + err.Error()}
+		return answer{Verdict: apiServer, Observed: err.Error()}
 	}
 	w.seed(ctx, stored, object)
 	rand.Seed(randomSeed)
@@ -62,13 +62,14 @@ func (w *world) reconcile(ctx context.Context) answer {
 				continue
 			}
 			_, err := controllers[resource.kind].Reconcile(ctx, ctrl.Request{NamespacedName: resource.key})
-			if errors.Is(w.refusal, errTooManyObjects) {
-				return answer{Verdict: unsupported, Observed: w.refusal.Error()}
-			} else if w.refusal != nil {
-				return answer{Verdict: pod, Observed: w.refusal.Error()}
-			}
 			if complaint := firstComplaint(events); complaint != "" {
 				return answer{Verdict: operator, Observed: complaint}
+			} else if errors.Is(w.refusal, errTooManyObjects) {
+				return answer{Verdict: unsupported, Observed: w.refusal.Error()}
+			} else if errors.Is(w.refusal, errWebhook) {
+				return answer{Verdict: apiServer, Observed: w.refusal.Error()}
+			} else if w.refusal != nil {
+				return answer{Verdict: pod, Observed: w.refusal.Error()}
 			}
 			if stuck == nil {
 				stuck = err

@@ -3,8 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
+	certmanager "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -12,6 +14,7 @@ import (
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray"
+	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 )
 
 var rayKinds = []client.Object{&rayv1.RayCluster{}, &rayv1.RayJob{}, &rayv1.RayService{}, &rayv1.RayCronJob{}}
@@ -25,5 +28,24 @@ func reconcilers(ctx context.Context, w *world, clusters ray.RayClusterReconcile
 	service := ray.NewRayServiceReconciler(ctx, w, &healthyRay{})
 	cron := ray.NewRayCronJobReconciler(w)
 	cluster.Recorder, job.Recorder, service.Recorder, cron.Recorder = recorder, recorder, recorder, recorder
-	return map[string]reconcile.Reconciler{"RayCluster": cluster, "RayJob": job, "RayService": service, "RayCronJob": cron}, recorder.Events
+	watchers := inTurn{cluster}
+	if features.Enabled(features.RayClusterNetworkPolicy) {
+		watchers = append(watchers, &ray.NetworkPolicyController{Client: w.store, Scheme: w.GetScheme(), Recorder: recorder})
+	}
+	if features.Enabled(features.RayClusterMTLS) {
+		must(0, certmanager.AddToScheme(w.GetScheme()))
+		watchers = append(watchers, &ray.RayClusterMTLSController{Client: w.store, Scheme: w.GetScheme(), Recorder: recorder})
+	}
+	return map[string]reconcile.Reconciler{"RayCluster": watchers, "RayJob": job, "RayService": service, "RayCronJob": cron}, recorder.Events
+}
+
+// inTurn are controllers that watch the same kind. None waits for another to succeed.
+type inTurn []reconcile.Reconciler
+
+func (all inTurn) Reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, first error) {
+	for _, controller := range all {
+		_, err := controller.Reconcile(ctx, request)
+		first = cmp.Or(first, err)
+	}
+	return result, first
 }

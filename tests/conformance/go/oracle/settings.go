@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"reflect"
 	"strconv"
@@ -31,6 +33,8 @@ var switches = map[string]string{
 	"deterministicHeadPodName": "ENABLE_DETERMINISTIC_HEAD_POD_NAME",
 	"webhooks":                 "ENABLE_WEBHOOKS",
 }
+
+var errWebhook = errors.New("webhook")
 
 // defaultOptions are those that the operator's flags fill in.
 var defaultOptions ray.RayClusterReconcilerOptions
@@ -73,6 +77,8 @@ func (s settings) admit(ctx context.Context, kind string, object client.Object) 
 	s.fill(hook)
 	// The method's signature differs between kinds and between releases.
 	validate := reflect.ValueOf(hook).MethodByName("ValidateCreate")
-	err, _ := validate.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(object)})[1].Interface().(error)
-	return err
+	if err := validate.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(object)})[1]; !err.IsNil() {
+		return fmt.Errorf("%w: %v", errWebhook, err.Interface())
+	}
+	return nil
 }

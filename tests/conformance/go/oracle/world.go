@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"time"
@@ -32,12 +31,11 @@ const (
 	mostEvents  = 1024
 )
 
-// servedGroups are the API groups that the API server knows; PodGroups, Routes and Gateways go unchecked.
+// servedGroups are the API groups that the API server knows; the objects of add-ons go unchecked.
 var servedGroups = []string{"", "batch", "rbac.authorization.k8s.io", "networking.k8s.io", "ray.io"}
 
 var (
 	serviceAccountName = regexp.MustCompile(`"serviceAccountName":"([^"]+)"`)
-	tlsSecretName      = regexp.MustCompile(`^ray-(head|worker)-secret-`)
 	errTooManyObjects  = errors.New("the resource makes too many objects to try")
 )
 
@@ -104,14 +102,8 @@ func (w *world) seed(ctx context.Context, stored *unstructured.Unstructured, obj
 	must(0, w.memory.Create(ctx, object))
 }
 
-// get stands in for cert-manager, and gives an object its kind as the operator's cache does.
+// get gives an object its kind as the operator's cache does.
 func (w *world) get(ctx context.Context, _ client.WithWatch, key client.ObjectKey, object client.Object, _ ...client.GetOption) error {
-	switch kind := reflect.TypeOf(object).Elem().Name(); {
-	case kind == "Certificate":
-		return json.Unmarshal([]byte(`{"status": {"conditions": [{"type": "Ready", "status": "True"}]}}`), object)
-	case kind == "Secret" && tlsSecretName.MatchString(key.Name):
-		return json.Unmarshal([]byte(`{"data": {"tls.crt": "", "tls.key": "", "ca.crt": ""}}`), object)
-	}
 	err := w.memory.Get(ctx, key, object)
 	object.GetObjectKind().SetGroupVersionKind(must(w.memory.GroupVersionKindFor(object)))
 	if _, isGateway := object.(*gateway.Gateway); isGateway {
@@ -149,6 +141,9 @@ func (w *world) create(ctx context.Context, _ client.WithWatch, object client.Ob
 			pod.Name = fmt.Sprint(pod.GenerateName, len(w.sent))
 		}
 	}
+	if kind.Kind == "Certificate" {
+		w.issue(ctx, object, sent)
+	}
 	if err := w.memory.Create(ctx, object); err != nil {
 		return err
 	}
@@ -157,6 +152,17 @@ func (w *world) create(ctx context.Context, _ client.WithWatch, object client.Ob
 		w.resources = append(w.resources, resource{kind.Kind, client.ObjectKeyFromObject(object)})
 	}
 	return nil
+}
+
+// issue stands in for cert-manager: it makes a Certificate ready, and stores its Secret.
+func (w *world) issue(ctx context.Context, certificate client.Object, sent []byte) {
+	var wanted struct{ Spec struct{ SecretName string } }
+	must(0, json.Unmarshal(sent, &wanted))
+	must(0, json.Unmarshal([]byte(`{"status": {"conditions": [{"type": "Ready", "status": "True"}]}}`), certificate))
+	must(0, w.memory.Create(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: wanted.Spec.SecretName, Namespace: certificate.GetNamespace()},
+		Data:       map[string][]byte{"tls.crt": {1}, "tls.key": {1}, "ca.crt": {1}},
+	}))
 }
 
 // admit asks the API server, and then KubeRay's webhooks, about an object that KubeRay creates.

@@ -8,11 +8,12 @@ mod tally;
 mod values;
 
 use std::fs;
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use rayward_core::settings::Release;
 
-use crate::kuberay::oracle::Oracle;
+use crate::kuberay::oracle::{Jobs, Oracle, lock};
 use crate::kuberay::prediction::{Disagreement, Prediction};
 use crate::kuberay::verdict::Verdict;
 use crate::kuberay::{self, case, objects};
@@ -22,6 +23,9 @@ use values::Maker;
 
 /// The percentage of agreement below which a run fails. One false error fails it too.
 const LEAST_AGREEMENT: f64 = 99.5;
+
+/// A long run says how far it is after so many manifests.
+const PROGRESS_STEP: usize = 500;
 
 /// The fuzzer's options.
 #[derive(clap::Args, Default)]
@@ -35,9 +39,11 @@ pub struct Args {
     /// Ask only this KubeRay release [default: all; with --quick the newest]
     #[arg(long, value_name = "RELEASE")]
     kuberay: Vec<Release>,
-    /// Only count disagreements: do not shrink them or write them to cases/fuzzed/
+    /// Write disagreements to cases/fuzzed/ as they are
     #[arg(long)]
     no_shrink: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 /// Fuzzes, and prints the figures.
@@ -46,29 +52,42 @@ pub fn run(args: &Args, quick: bool) -> Result<()> {
     let releases = kuberay::releases(&args.kuberay, quick);
     let share = args.count.unwrap_or(if quick { 400 } else { 2000 }).div_ceil(releases.len());
     println!("seed {seed}");
-    let mut tally = Tally::default();
+    let tally = Mutex::new(Tally::default());
     for release in releases {
         let corpus = Corpus::load(release)?;
         ensure!(!corpus.seeds.is_empty(), "no case is recorded for {release}; run the suite `kuberay --record` first");
-        let mut maker =
-            Maker { rng: fastrand::Rng::with_seed(seed.wrapping_mul(31) ^ release as u64), corpus: &corpus };
-        let (mut oracle, goal) = (Oracle::start(release)?, tally.judged() + share);
-        while tally.judged() < goal {
-            let sample = maker.sample();
-            let (verdict, found) = ask(&mut oracle, &sample)?;
-            let is_new = found.as_ref().is_some_and(|found| !tally.knows(found));
-            tally.count(sample.manifest["kind"].as_str().unwrap_or_default(), verdict, found.as_ref());
-            match found.filter(|_| is_new) {
-                Some(found) if args.no_shrink => println!("on {release}: {found}"),
-                Some(found) => keep(&mut oracle, sample, found)?,
-                None => {}
+        let rng = fastrand::Rng::with_seed(seed.wrapping_mul(31) ^ release as u64);
+        let (maker, turns) = (Mutex::new(Maker { rng, corpus: &corpus }), Mutex::new(0..share));
+        args.jobs.run(release, |oracle| {
+            while lock(&turns).next().is_some() {
+                while try_one(args, oracle, &maker, &tally)? == Verdict::Unsupported {}
             }
-        }
+            Ok(())
+        })?;
     }
+    let tally = lock(&tally);
     println!("{tally}");
     ensure!(tally.false_errors() == 0, "an error is wrong");
     ensure!(tally.agreement() >= LEAST_AGREEMENT, "fewer than {LEAST_AGREEMENT}% agree");
     Ok(())
+}
+
+/// Counts the next manifest, and keeps it if it is the first to show its kind of disagreement.
+fn try_one(args: &Args, oracle: &mut Oracle, maker: &Mutex<Maker<'_>>, tally: &Mutex<Tally>) -> Result<Verdict> {
+    let sample = lock(maker).sample();
+    let (verdict, found) = ask(oracle, &sample)?;
+    let mut tally = lock(tally);
+    let is_new = found.as_ref().is_some_and(|found| !tally.knows(found));
+    tally.count(sample.manifest["kind"].as_str().unwrap_or_default(), verdict, found.as_ref());
+    if verdict != Verdict::Unsupported && tally.judged().is_multiple_of(PROGRESS_STEP) {
+        eprintln!("{}", tally.summary());
+    }
+    drop(tally);
+    if let Some(found) = found.filter(|_| is_new) {
+        let (sample, found) = if args.no_shrink { (sample, found) } else { cut_down(oracle, sample, found)? };
+        println!("{} on {}: {found}", keep(&sample)?, oracle.release);
+    }
+    Ok(verdict)
 }
 
 fn ask(oracle: &mut Oracle, sample: &Sample) -> Result<(Verdict, Option<Disagreement>)> {
@@ -77,16 +96,19 @@ fn ask(oracle: &mut Oracle, sample: &Sample) -> Result<(Verdict, Option<Disagree
     Ok((answer.verdict, Prediction::new(&case, oracle.release).against(&answer)))
 }
 
-/// Shrinks a sample and writes it among the cases.
-fn keep(oracle: &mut Oracle, sample: Sample, mut found: Disagreement) -> Result<()> {
+fn cut_down(oracle: &mut Oracle, sample: Sample, mut found: Disagreement) -> Result<(Sample, Disagreement)> {
     let small = shrink::shrink(sample, |smaller| {
         let same = ask(oracle, smaller)?.1.filter(|new| (new.mistake, &new.subject) == (found.mistake, &found.subject));
         Ok(same.map(|new| found = new).is_some())
     })?;
-    let text = small.case().file()?;
+    Ok((small, found))
+}
+
+/// Writes a sample among the cases, and returns its name.
+fn keep(sample: &Sample) -> Result<String> {
+    let text = sample.case().file()?;
     let name = format!("{FOUND}/{}", objects::digest(&text));
     fs::create_dir_all(case::folder().join(FOUND))?;
     fs::write(case::folder().join(&name).with_extension("yaml"), text)?;
-    println!("{name} on {}: {found}", oracle.release);
-    Ok(())
+    Ok(name)
 }

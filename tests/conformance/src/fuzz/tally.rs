@@ -46,6 +46,13 @@ impl Tally {
         100.0 - self.percent(self.disagreements.values().sum())
     }
 
+    /// The figures in one line.
+    pub fn summary(&self) -> String {
+        let accepted = self.percent(self.manifests(|verdict| verdict == Verdict::Accepted));
+        let (judged, agreement, false_errors) = (self.judged(), self.agreement(), self.false_errors());
+        format!("{judged} manifests, {accepted:.1}% accepted: {agreement:.2}% agree, {false_errors} false errors")
+    }
+
     fn percent(&self, part: usize) -> f64 {
         100.0 * part as f64 / self.judged().max(1) as f64
     }
@@ -59,8 +66,6 @@ impl fmt::Display for Tally {
         for ((mistake, subject, kind), count) in &self.disagreements {
             writeln!(f, "{count:6}  {kind} {mistake:?}: {subject}")?;
         }
-        let accepted = self.percent(self.manifests(|verdict| verdict == Verdict::Accepted));
-        let (judged, agreement, false_errors) = (self.judged(), self.agreement(), self.false_errors());
-        write!(f, "{judged} manifests, {accepted:.1}% accepted: {agreement:.2}% agree, {false_errors} false errors")
+        f.write_str(&self.summary())
     }
 }

@@ -134,4 +134,8 @@ ipFamilies: [[IPv4], [IPv4, IPv4]]
 ipFamilyPolicy: [SingleStack, PreferDualStack]
 trafficDistribution: [PreferClose, PreferSameNode]
 loadBalancerSourceRanges: [[192.0.2.0/24], [192.0.2.1]]
-cidr: [192.0.2.0/24]
+
+# Network policies
+cidr: [192.0.2.0/24, 192.0.2.0/24, 0.0.0.0/0, 192.0.2.1, 192.0.2.1/24, "2001:db8::/32"]
+except: [[192.0.2.0/25], [192.0.2.0/24], [198.51.100.0/25]]
+endPort: [79, 9000, 65535]

@@ -7,11 +7,13 @@ pub mod prediction;
 pub mod recording;
 pub mod verdict;
 
+use std::sync::Mutex;
+
 use anyhow::{Result, ensure};
 use rayward_core::settings::Release;
 
 use case::Case;
-use oracle::Oracle;
+use oracle::{Jobs, lock};
 use prediction::Prediction;
 use recording::{Recorded, Recording};
 
@@ -32,6 +34,8 @@ pub struct Args {
     /// Write the answers to recorded.tsv
     #[arg(long)]
     record: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 /// Asks the real systems about the cases, and prints where rayward or the recording differs.
@@ -47,7 +51,7 @@ pub fn run(args: &Args, quick: bool) -> Result<()> {
         };
         let wanted: Vec<_> = cases.iter().enumerate().filter(is_wanted).map(|(_, case)| case).collect();
         if !wanted.is_empty() {
-            failures += compare(&mut Oracle::start(release)?, &wanted, &mut recording, args.record)?;
+            failures += compare(args, release, &wanted, &mut recording)?;
         } else {
             ensure!(args.new, "no case has such a name");
         }
@@ -66,21 +70,30 @@ pub fn releases(named: &[Release], quick: bool) -> Vec<Release> {
 }
 
 /// Returns how many answers differ.
-fn compare(oracle: &mut Oracle, cases: &[&Case], recording: &mut Recording, records: bool) -> Result<usize> {
-    let (release, mut failures) = (oracle.release, 0);
-    for case in cases {
-        let answer = oracle.ask(case)?;
-        let now = Recorded::of(&answer);
-        if let Some(disagreement) = Prediction::new(case, release).against(&answer) {
+fn compare(args: &Args, release: Release, cases: &[&Case], recording: &mut Recording) -> Result<usize> {
+    let (waiting, answers) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+    args.jobs.run(release, |oracle| {
+        std::iter::from_fn(|| lock(&waiting).next()).try_for_each(|case| {
+            let answer = oracle.ask(case)?;
+            let disagreement = Prediction::new(case, release).against(&answer);
+            lock(&answers).push((case, Recorded::of(&answer), disagreement));
+            Ok(())
+        })
+    })?;
+    let mut answers = std::mem::take(&mut *lock(&answers));
+    answers.sort_by_key(|(case, ..)| &case.name);
+    let mut failures = 0;
+    for (case, now, disagreement) in answers {
+        if let Some(disagreement) = disagreement {
             println!("{} on {release}: {disagreement}", case.name);
             failures += 1;
-        } else if let Some(before) = recording.get(case, release).filter(|before| **before != now && !records) {
+        } else if let Some(before) = recording.get(case, release).filter(|before| **before != now && !args.record) {
             println!("{} on {release}: the answer is {now}, but {before} is recorded", case.name);
             failures += 1;
         }
         recording.set(case, release, now);
     }
-    if records {
+    if args.record {
         recording.save()?;
     }
     println!("KubeRay {release}: {} of {} cases agree", cases.len() - failures, cases.len());

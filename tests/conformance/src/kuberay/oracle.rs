@@ -1,7 +1,12 @@
 //! Asking the real systems, through the program in `go/oracle`.
 
 use std::io::{BufRead, BufReader, Write};
+use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Mutex, MutexGuard};
+use std::thread;
 
 use anyhow::{Context, Result};
 use rayward_core::settings::Release;
@@ -32,29 +37,53 @@ struct Reply {
     objects: Option<Vec<Value>>,
 }
 
-/// An API server with one release's CRDs, and that release's reconcilers.
+/// How many oracles work at once.
+#[derive(clap::Args, Default)]
+pub struct Jobs {
+    /// Ask about so many manifests at once [default: the number of cores]
+    #[arg(long)]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    /// Starts an API server with the CRDs of `release`, and does `work` with each oracle, all at once.
+    pub fn run(&self, release: Release, work: impl Fn(&mut Oracle) -> Result<()> + Sync) -> Result<()> {
+        eprintln!("starting Kubernetes and KubeRay {}", release.tag());
+        let module = go::Module::new(release)?;
+        let program = module.build("oracle")?;
+        let plane = ControlPlane::start()?;
+        plane.install_crds(&module.crds()?)?;
+        let kubeconfig = plane.kubeconfig();
+        let count = self.jobs.map_or_else(thread::available_parallelism, Ok)?;
+        thread::scope(|scope| {
+            let job = || work(&mut Oracle::start(release, &program, &kubeconfig)?);
+            let threads: Vec<_> = (0..count.get()).map(|_| scope.spawn(job)).collect();
+            threads.into_iter().try_for_each(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+    }
+}
+
+/// What the jobs share, for this job alone.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().expect("another job has panicked")
+}
+
+/// One release's reconcilers, beside an API server.
 pub struct Oracle {
     /// That release.
     pub release: Release,
     process: Child,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
-    _plane: ControlPlane,
 }
 
 impl Oracle {
-    /// Builds and starts it all.
-    pub fn start(release: Release) -> Result<Self> {
-        eprintln!("starting Kubernetes and KubeRay {}", release.tag());
-        let module = go::Module::new(release)?;
-        let program = module.build("oracle")?;
-        let plane = ControlPlane::start()?;
-        plane.install_crds(&module.crds()?)?;
+    fn start(release: Release, program: &Path, kubeconfig: &Path) -> Result<Self> {
         let mut command = Command::new(program);
-        command.env("KUBECONFIG", plane.kubeconfig()).env("GOGC", "400");
+        command.env("KUBECONFIG", kubeconfig).env("GOGC", "400");
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).context("the oracle has no pipes")?;
-        Ok(Self { release, process, requests, replies: BufReader::new(replies), _plane: plane })
+        Ok(Self { release, process, requests, replies: BufReader::new(replies) })
     }
 
     /// Applies a case.

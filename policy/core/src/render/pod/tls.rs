@@ -2,6 +2,7 @@
 
 use super::{Draft, WAIT_FOR_GCS};
 use crate::model::{Container, View};
+use crate::render::certificates;
 use crate::render::container::{add_mount, default_env, default_volume, env, field_env, named, read_only_mount};
 use crate::render::site::Site;
 use crate::tree::{Node, Origin, node};
@@ -25,7 +26,7 @@ impl Draft<'_> {
         if !site.features.tls {
             return;
         }
-        let secret = site.owner.derive(format!("ray-{}-secret-{}", self.node_type(), site.owner.name()));
+        let secret = certificates::secret_name(site, self.node_type());
         default_volume(&mut self.pod, node!({"name": TLS_VOLUME, "secret": {"secretName": secret}}), &why(site));
         configure(self.ray(), site);
         named(&mut self.pod, "initContainers", WAIT_FOR_GCS).for_each(|container| configure(container, site));

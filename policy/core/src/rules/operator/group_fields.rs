@@ -126,7 +126,7 @@ fn check_labels(group: Group<'_>, report: &mut Report) {
             let words = value.text().split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
             let mended = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
             let mended = mended.trim_matches(['-', '_', '.']);
-            let is_usable = !mended.is_empty() && syntax::label_value(mended).is_ok();
+            let is_usable = value.text().is_ascii() && !mended.is_empty() && syntax::label_value(mended).is_ok();
             report
                 .add(
                     &GROUP_LABEL_VALUE,

@@ -11,6 +11,7 @@ mod gcs;
 mod group_fields;
 mod group_resources;
 mod group_size;
+mod head_address;
 mod head_ports;
 mod history;
 mod ignored;
@@ -41,6 +42,7 @@ super::register!(
     group_fields,
     group_resources,
     group_size,
+    head_address,
     head_ports,
     history,
     ignored,

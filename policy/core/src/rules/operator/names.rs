@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{Fix, Patch, Report, quote, rules};
+use crate::finding::{Fix, Patch, Report, Rule, quote, rules};
 use crate::kube::{Kind, syntax};
 use crate::render::Workload;
 use crate::settings::Release;
@@ -32,6 +32,18 @@ rules! {
         good: "metadata:\n  name: llama-3-1",
     }
 
+    /// KubeRay's webhooks are installed, and refuse a name before the resource is stored.
+    ///
+    /// They ask of a resource's name what the operator does: at most 53 characters for a RayCluster and 47 for a RayJob
+    /// or RayService, a letter first, and no dot. They also refuse a cluster with two worker groups of one name.
+    WEBHOOK_REFUSES_NAME = "webhook-refuses-name", ApiServer, Error {
+        mirrors: "KubeRay RayClusterWebhook.validateRayCluster",
+        settings: "operator: {webhooks: true}",
+        scope: Cluster,
+        bad: "metadata:\n  name: llama-3.1",
+        good: "metadata:\n  name: llama-3-1",
+    }
+
     /// Two worker groups have the same name, in a release whose CRD allows that.
     ///
     /// KubeRay finds a group's Pods by that name, so each group counts the other's Pods as its own. Unless their
@@ -54,30 +66,44 @@ rules! {
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let name = workload.metadata().name();
+    let unfit = refusal(workload, &NAME_UNFIT_FOR_SERVICE);
     match (workload.kind, workload.job()) {
         (Kind::CronJob, job) => {
             // Before 1.7 only the child's name is measured, and its suffix is shorter.
             let is_measured = workload.target.release >= Release::V1_7;
             let doubt = workload.creation.doubt();
             report.doubting(doubt.filter(|_| !is_measured), |report| {
-                check_length(name, Kind::CronJob, if is_measured { 36 } else { 41 }, report);
+                let (rule, limit) =
+                    if is_measured { (&NAME_TOO_LONG, 36) } else { (refusal(workload, &NAME_TOO_LONG), 41) };
+                check_length(rule, name, Kind::CronJob, limit, report);
             });
-            report.doubting(doubt, |report| check_syntax(job.map(|_| name), report));
+            report.doubting(doubt, |report| check_syntax(unfit, job.map(|_| name), report));
         }
         (kind, _) => {
-            check_length(name, kind, if kind == Kind::Cluster { 53 } else { 47 }, report);
-            check_syntax(Some(name), report);
+            check_length(
+                refusal(workload, &NAME_TOO_LONG),
+                name,
+                kind,
+                if kind == Kind::Cluster { 53 } else { 47 },
+                report,
+            );
+            check_syntax(unfit, Some(name), report);
         }
     }
     check_groups(workload, report);
 }
 
-fn check_length(name: Field<'_>, kind: Kind, limit: usize, report: &mut Report) {
+/// The rule for a fault that the webhooks, if installed, see before the operator does.
+fn refusal(workload: &Workload, otherwise: &'static Rule) -> &'static Rule {
+    if workload.target.operator().webhooks { &WEBHOOK_REFUSES_NAME } else { otherwise }
+}
+
+fn check_length(rule: &'static Rule, name: Field<'_>, kind: Kind, limit: usize, report: &mut Report) {
     let length = name.text().len();
     if length > limit {
         report
             .add(
-                &NAME_TOO_LONG,
+                rule,
                 name,
                 format!(
                     "the name has {length} characters, and KubeRay refuses a {} with more than {limit}",
@@ -88,14 +114,14 @@ fn check_length(name: Field<'_>, kind: Kind, limit: usize, report: &mut Report) 
     }
 }
 
-fn check_syntax(name: Option<Field<'_>>, report: &mut Report) {
+fn check_syntax(rule: &'static Rule, name: Option<Field<'_>>, report: &mut Report) {
     let Some((name, text)) = name.and_then(|name| Some((name, name.str()?))) else { return };
     if let (Err(fault), true) = (syntax::dns_1035_label(text), text.len() <= 63) {
         let prefix = if text.starts_with(|c: char| c.is_ascii_digit()) { "ray-" } else { "" };
         let mended = format!("{prefix}{}", text.replace('.', "-"));
         let rename = Patch::Set(name.place(), mended.as_str().into());
         report
-            .add(&NAME_UNFIT_FOR_SERVICE, name, format!("KubeRay refuses the name {}: it {fault}", quote(text)))
+            .add(rule, name, format!("KubeRay refuses the name {}: it {fault}", quote(text)))
             .help("KubeRay names Services after it, so start it with a letter and use no dots")
             .fix(
                 (name.is_written() && mended.len() <= 36)
@@ -106,17 +132,21 @@ fn check_syntax(name: Option<Field<'_>>, report: &mut Report) {
 
 fn check_groups(workload: &Workload, report: &mut Report) {
     let Some((spec, _)) = workload.cluster_spec() else { return };
+    let (rule, effect) = match workload.cluster() {
+        Some(_) if workload.target.operator().webhooks => {
+            (&WEBHOOK_REFUSES_NAME, "KubeRay's webhook refuses the cluster")
+        }
+        _ => (&GROUP_NAME_REUSED, "each counts the other's Pods as its own"),
+    };
+    let doubt = workload.creation.doubt().filter(|_| workload.kind != Kind::Cluster);
     let mut seen = HashMap::new();
     for name in spec.workers().iter().filter_map(|group| group.group_name().set()) {
         if let Some(first) = seen.insert(name.text(), name) {
             report
-                .add(
-                    &GROUP_NAME_REUSED,
-                    name,
-                    format!("two groups are named {}, so each counts the other's Pods as its own", quote(name.text())),
-                )
+                .add(rule, name, format!("two groups are named {}, so {effect}", quote(name.text())))
                 .related(first, "the other group")
-                .help("give each group a name of its own");
+                .help("give each group a name of its own")
+                .doubt(doubt);
         }
     }
 }

@@ -36,7 +36,7 @@ use faults::Faults;
 use spec::Form;
 
 use crate::finding::{Report, Rule};
-use crate::model::{BatchJob, Claim, Ingress, Object, Pod, Service, View};
+use crate::model::{BatchJob, Claim, Ingress, Object, Pod, Service, TrafficPolicy, View};
 use crate::render::Workload;
 use crate::tree::Node;
 
@@ -50,10 +50,6 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
         faults.begin(Object::of(object).kind().text(), creation.doubt());
         check_object(object, &mut faults);
     }
-    if let Some(cluster) = workload.cluster() {
-        faults.begin("NetworkPolicy", None);
-        network_policy::check(cluster.spec().network_policy(), &mut faults);
-    }
 }
 
 /// Secrets, accounts, roles and their bindings take nothing from the manifest but their metadata.
@@ -65,7 +61,7 @@ fn check_object(node: &Node, faults: &mut Faults) {
         "Job" => job::check(BatchJob::of(node), faults),
         "Service" => service::check(Service::of(node), faults),
         "Ingress" => ingress::check(Ingress::of(node), faults),
-
+        "NetworkPolicy" => network_policy::check(TrafficPolicy::over(object.get("spec")), faults),
         "PersistentVolumeClaim" => claim::check(Claim::of(node).spec(), faults),
         _ => {}
     }

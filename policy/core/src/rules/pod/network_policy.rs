@@ -5,14 +5,15 @@ use super::formats::{Cidr, PROTOCOLS, cidr, ensure};
 use super::ports::number_or_name;
 use super::selectors::label_selector;
 use crate::finding::rules;
-use crate::model::{NetworkPolicy, Peer, TrafficPort, TrafficRule, View};
+use crate::model::{Peer, TrafficPolicy, TrafficPort};
 
 rules! {
     /// A rule under `networkPolicy` is not one that Kubernetes accepts.
     ///
     /// A peer is either an `ipBlock` or one or both selectors. A block's `cidr` has a prefix length, and each entry of
-    /// `except` lies inside it. `endPort` follows a numeric `port`. The cluster starts all the same, without that policy.
-    INVALID_TRAFFIC_RULE = "invalid-traffic-rule", Pod, Warning {
+    /// `except` lies inside it. `endPort` follows a numeric `port`. KubeRay starts the cluster all the same, with
+    /// that group and the ones after it left open.
+    INVALID_TRAFFIC_RULE = "invalid-traffic-rule", Pod, Error {
         mirrors: "Kubernetes validation.ValidateNetworkPolicySpec",
         settings: "featureGates: {RayClusterNetworkPolicy: true}",
         scope: Spec,
@@ -35,11 +36,9 @@ networkPolicy:
     }
 }
 
-/// A controller of its own copies these rules into NetworkPolicies as they are.
-pub(super) fn check(policy: NetworkPolicy, faults: &mut Faults) {
+pub(super) fn check(policy: TrafficPolicy, faults: &mut Faults) {
     let check = &mut faults.under(&INVALID_TRAFFIC_RULE);
-    let parts = [policy.head(), policy.worker()].into_iter().chain(policy.groups().iter());
-    for rule in parts.flat_map(|part| part.ingress().items().chain(part.egress().items())).map(TrafficRule::over) {
+    for rule in policy.ingress().iter().chain(policy.egress().iter()) {
         rule.ports().iter().for_each(|port| check_port(port, check));
         rule.from().iter().chain(rule.to().iter()).for_each(|peer| check_peer(peer, check));
     }
