@@ -1,4 +1,5 @@
-# VM cluster files, with what Ray 2.61.0's launcher did with each. record.py writes the verdicts.
+# VM cluster files, with what Ray 2.61.0's launcher did with each.
+# `cargo xtask conformance launcher --record` writes the verdicts; `account` means that the file does not settle it.
 # A heading is: name | the field that is tested for having no effect | verdict.
 --- # clean-empty-legacy-fields | - | accepted
 cluster_name: research
@@ -1087,3 +1088,256 @@ head_node: {InstanceType: m5.large}
 worker_nodes: {InstanceType: m5.large, resources: {licence: 1}}
 min_workers: 1
 initial_workers: 1
+--- # subnet-id-on-both | - | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0, SubnetId: subnet-0aaaaaaaaaaaaaaa1}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SubnetId: subnet-0aaaaaaaaaaaaaaa1}}
+--- # subnet-id-with-zone | - | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, availability_zone: us-west-2a}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SubnetId: subnet-0aaaaaaaaaaaaaaa1}}
+--- # subnet-id-in-lower-case | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, subnet_id: subnet-0aaaaaaaaaaaaaaa1}}
+--- # subnet-id-on-node-type | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}, SubnetId: subnet-0aaaaaaaaaaaaaaa1}
+--- # subnet-ids-with-commas | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SubnetIds: "subnet-0aaaaaaaaaaaaaaa1,subnet-0aaaaaaaaaaaaaaa2"}}
+--- # security-group-ids-as-string | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0, SecurityGroupIds: sg-0aaaaaaaaaaaaaaa1}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SecurityGroupIds: sg-0aaaaaaaaaaaaaaa1}}
+--- # security-group-id-singular | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0, SecurityGroupId: [sg-0aaaaaaaaaaaaaaa1]}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SecurityGroupIds: [sg-0aaaaaaaaaaaaaaa1]}}
+--- # security-group-ids-empty | - | accepted
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0, SecurityGroupIds: []}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, SecurityGroupIds: []}}
+--- # security-group-ids-under-provider | provider.security_group_ids | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, security_group_ids: [sg-0aaaaaaaaaaaaaaa1]}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # security-group-unknown-key | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, security_group: {GroupId: research}}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # vpc-id-under-provider | provider.vpc_id | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, vpc_id: vpc-0aaaaaaaaaaaaaaa1}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # cache-stopped-nodes-misspelt | provider.cache_stoped_nodes | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, cache_stoped_nodes: false}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # key-pair-misspelt-key | provider.key_pair.KeyName | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2, key_pair: {KeyName: team-key}}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # auth-unknown-key | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu, ssh_key: ~/.ssh/team-key.pem}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # key-name-on-head-only | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu, ssh_private_key: ~/.ssh/team-key.pem}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0, KeyName: team-key}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # instance-profile-as-string-on-worker | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, IamInstanceProfile: ray-worker}}
+--- # tags-in-node-config | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, Tags: [{Key: team, Value: search}]}}
+--- # tags-as-map | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, TagSpecifications: [{ResourceType: instance, Tags: {team: search}}]}}
+--- # clean-volume-tags | - | accepted
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, TagSpecifications: [{ResourceType: volume, Tags: [{Key: Name, Value: scratch}]}]}}
+--- # spot-price-as-number | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, InstanceMarketOptions: {MarketType: spot, SpotOptions: {MaxPrice: 0.1}}}}
+--- # volume-size-as-string | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, BlockDeviceMappings: [{DeviceName: /dev/sda1, Ebs: {VolumeSize: "100"}}]}}
+--- # interface-without-subnet | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0, NetworkInterfaces: [{DeviceIndex: 0, Groups: [sg-0aaaaaaaaaaaaaaa1]}]}}
+--- # head-type-initialization-commands | available_node_types.head.initialization_commands | ignored
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {initialization_commands: [echo], resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # node-type-setup-commands | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}, setup_commands: [echo]}
+--- # docker-unknown-key | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+docker: {image: rayproject/ray, container_name: ray, run_option: [--rm]}
+--- # resources-negative | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {CPU: -1}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # resources-as-string | - | rejected
+cluster_name: research
+max_workers: 8
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {CPU: "4"}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}
+--- # placeholder-for-number | - | rejected
+cluster_name: research
+max_workers: ${WORKERS}
+provider: {type: aws, region: us-west-2}
+auth: {ssh_user: ubuntu}
+head_node_type: head
+available_node_types:
+  head: {resources: {}, node_config: {InstanceType: m5.large, ImageId: ami-0123456789abcdef0}}
+  worker: {max_workers: 4, resources: {}, node_config: {InstanceType: m5.xlarge, ImageId: ami-0123456789abcdef0}}

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use rayward_conformance::{autoscale, fuzz, gatekeeper, generate, kuberay, placement, scenarios};
+use rayward_conformance::{autoscale, fuzz, gatekeeper, generate, kuberay, launcher, placement, ray, scenarios};
 
 /// Compare rayward with the real systems, which are started on loopback. Without a suite, all of them run
 #[derive(Parser)]
@@ -23,6 +23,10 @@ enum Suite {
     Placement(scenarios::Args),
     /// Compare launches with those of Ray's autoscaler, on generated scenarios
     Autoscale(scenarios::Args),
+    /// Check the recording of the values that bash, `ray start`, Jobs and Serve refuse
+    Ray(ray::Args),
+    /// Launch the VM cluster files, and what their fixes make of them, on a mock of EC2
+    Launcher(ray::Args),
     /// Install the Helm chart beside Gatekeeper, and try the policy with kubectl
     Gatekeeper(gatekeeper::Args),
     /// Mutate valid manifests, ask both sides, and shrink each disagreement into a case
@@ -43,6 +47,8 @@ impl Suite {
             Self::Fuzz(fuzz::Args::default()),
             Self::Placement(scenarios::Args::default()),
             Self::Autoscale(scenarios::Args::default()),
+            Self::Ray(ray::Args::default()),
+            Self::Launcher(ray::Args::default()),
             Self::Gatekeeper(gatekeeper::Args::default()),
         ]
     }
@@ -52,6 +58,8 @@ impl Suite {
             Self::Kuberay(args) => kuberay::run(args, quick),
             Self::Placement(args) => placement::run(args, quick),
             Self::Autoscale(args) => autoscale::run(args, quick),
+            Self::Ray(args) => ray::run(args),
+            Self::Launcher(args) => launcher::run(args, quick),
             Self::Gatekeeper(args) => gatekeeper::run(args, quick),
             Self::Fuzz(args) => fuzz::run(args, quick),
             Self::JsonSchemas => generate::write_json_schemas(),

@@ -30,7 +30,8 @@ pub(super) fn adds_network(config: Config) -> bool {
 
 pub(super) fn check(config: Config, report: &mut Report) {
     let (provider, why, adds_network) = (config.provider(), format!("; {STOPS}"), adds_network(config));
-    require(provider.project(), &why, report).map(|finding| finding.help("set it to the id of your project"));
+    require(provider.project(), &format!(" or empty{why}"), report)
+        .map(|finding| finding.help("set it to the id of your project"));
     require(provider.zones(), &why, report);
     if adds_network || config.auth().private_key().is_absent() {
         require(provider.region(), &why, report);

@@ -2,9 +2,9 @@
 
 use super::repair::repair;
 use super::shape::{RUN_INSTANCES, Shape};
-use crate::finding::{Finding, Fix, Locate, Patch, Report, Rule, quote, rules, suggest};
+use crate::finding::{Finding, Fix, Focus, Locate, Patch, Report, Rule, quote, rules, suggest};
 use crate::tree::{Field, Node, Place, Text, Value};
-use crate::yaml::template::{FILL_IT_IN, placeholder};
+use crate::yaml::template::{FILL_IT_IN, UNRENDERED_PLACEHOLDER, placeholder};
 
 rules! {
     /// A VM cluster file has a key that Ray, or EC2, does not know.
@@ -170,6 +170,12 @@ impl Walk<'_> {
         let place = node.locate();
         let name = quote(place.ancestors().find_map(Place::last_key).unwrap_or_default());
         let subject = if place.last_key().is_some() { name } else { format!("an entry of {name}") };
+        if let Some(range) = placeholder(node.field().text()) {
+            let fault = format!("{} was never filled in", quote(&node.field().text()[range.clone()]));
+            self.add(&UNRENDERED_PLACEHOLDER, &place, &fault).focus(Focus::Within(range)).help(FILL_IT_IN);
+            node.value = Value::Poisoned;
+            return;
+        }
         let found = match &node.value {
             Value::Null => "empty".into(),
             Value::Str(word) if matches!(shape, Shape::Choice(_)) => quote(word),
@@ -181,11 +187,7 @@ impl Walk<'_> {
         };
         let finding =
             self.add(&INVALID_VALUE, &place, &format!("{subject} is {found}, but must be {}", shape.describe()));
-        finding.help(if placeholder(node.field().text()).is_some() {
-            FILL_IT_IN.into()
-        } else {
-            format!("write {}", shape.describe())
-        });
+        finding.help(format!("write {}", shape.describe()));
         if let Some(fix) = repair(node, shape) {
             finding.help(fix.title[..1].to_lowercase() + &fix.title[1..]).fix(fix);
         }

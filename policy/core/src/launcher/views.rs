@@ -17,7 +17,6 @@ views! {
         setup_commands: "setup_commands",
         head_start_commands: "head_start_ray_commands",
         old_head: "head_node",
-
     }
 
     /// `provider`. Each cloud has a few of these fields.

@@ -13,7 +13,7 @@ views! {
     }
 
     /// Where Serve's HTTP or gRPC proxy listens.
-    ProxyOptions { host: "host", port: "port" }
+    ProxyOptions { host: "host", port: "port", servicers: "grpc_servicer_functions" }
 
     /// A Serve application.
     Application {
@@ -45,6 +45,7 @@ views! {
         gpus: "num_gpus",
         memory: "memory",
         resources: "resources",
+        accelerator_type: "accelerator_type",
         label_selector: "label_selector",
         fallbacks: "fallback_strategy",
         runtime_env: "runtime_env" => RuntimeEnv,
@@ -54,6 +55,7 @@ views! {
     RuntimeEnv {
         working_dir: "working_dir",
         py_modules: "py_modules",
+        excludes: "excludes",
         env_vars: "env_vars",
         pip: "pip" => Packages,
         uv: "uv" => Packages,

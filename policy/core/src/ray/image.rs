@@ -30,9 +30,30 @@ impl<'a> Image<'a> {
         self.is_ray() && self.repository.trim_start_matches("docker.io/").starts_with("rayproject/")
     }
 
-    /// The start of the tag, where that is a release of Ray 2: `2.52.0` of `2.52.0.9527a5-py311`.
+    /// Whether it is a well-known image that holds no Ray.
+    pub fn is_base(self) -> bool {
+        let name = self.repository.trim_start_matches("docker.io/").trim_start_matches("library/");
+        matches!(name, "alpine" | "busybox" | "debian" | "nvidia/cuda" | "python" | "ubuntu")
+    }
+
+    /// Whether it is one of Ray's own images under a tag that moves on with each release.
+    pub fn floats(self) -> bool {
+        self.is_official() && matches!(self.tag.split('-').next(), Some("" | "latest" | "nightly"))
+    }
+
+    /// Whether the two differ at most in their tag.
+    pub fn shares_repository(self, other: Self) -> bool {
+        self.repository == other.repository
+    }
+
+    /// The release of Ray 2 that the tag of a Ray image starts with.
     pub fn release(self) -> Option<&'a str> {
-        let version = self.tag.split('-').next().filter(|_| self.is_ray())?;
+        self.version().filter(|_| self.is_ray())
+    }
+
+    /// The start of the tag, where that has the form of such a release: `2.52.0` of `2.52.0.9527a5-py311`.
+    pub fn version(self) -> Option<&'a str> {
+        let version = self.tag.split('-').next()?;
         let end = version.match_indices('.').nth(2).map_or(version.len(), |(index, _)| index);
         let numbers: Vec<u8> = version[..end].split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
         matches!(numbers[..], [2, _, _]).then(|| &version[..end])

@@ -45,7 +45,18 @@ impl Workload {
         let decoded = crate::schema::decode(kind, &stored, target.release);
         let resource = decoded.clone();
         let (groups, objects, creation) = (Vec::new(), Vec::new(), Creation::Now);
-        let mut workload = Self { kind, target, stored, decoded, creation, groups, objects, job: None, cluster: None };
+        let mut workload = Self {
+            kind,
+            target,
+            stored,
+            decoded,
+            creation,
+            groups,
+            objects,
+            job: None,
+            cluster: None,
+            embedded: Default::default(),
+        };
         workload.postpone(workload.is_managed_elsewhere(), MANAGED_ELSEWHERE);
         match kind {
             _ if !resource.field().get("spec").is_set() => {}

@@ -1,10 +1,13 @@
 //! A resource together with all that KubeRay makes of it.
 
+use std::sync::OnceLock;
+
 use super::keys;
 use crate::kube::Kind;
 use crate::model::{Cluster, ClusterSpec, Container, CronJob, Group, Job, Metadata, Object, Pod, RayService, View};
 use crate::settings::Target;
 use crate::tree::{Field, Node, Value};
+use crate::yaml::{Embedded, Unreadable};
 
 /// The doubt about a resource that KubeRay leaves to another controller.
 pub const MANAGED_ELSEWHERE: &str = "unless the controller in `managedBy` does otherwise";
@@ -119,6 +122,8 @@ pub struct Workload {
     pub(super) job: Option<Node>,
     /// The RayCluster: the resource itself, or the child of a job or service.
     pub(super) cluster: Option<Node>,
+    /// What [`Self::embedded`] has read.
+    pub(super) embedded: OnceLock<Result<Embedded, Unreadable>>,
 }
 
 impl Workload {
@@ -173,6 +178,14 @@ impl Workload {
     /// The resource, if it is a RayCronJob.
     pub fn cron_job(&self) -> Option<CronJob<'_>> {
         (self.kind == Kind::CronJob).then(|| CronJob::of(&self.decoded))
+    }
+
+    /// A job's `runtimeEnvYAML` or a service's `serveConfigV2`, with the document in it.
+    pub fn embedded(&self) -> Option<(Field<'_>, &Result<Embedded, Unreadable>)> {
+        let of_job = self.job().map(|job| job.spec().runtime_env());
+        let source = of_job.or(self.service().map(|service| service.spec().serve_config()))?;
+        let text = source.str()?;
+        Some((source, self.embedded.get_or_init(|| Embedded::read(text))))
     }
 
     /// The head's Pod.

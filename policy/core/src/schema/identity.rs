@@ -30,7 +30,7 @@ rules! {
     /// The resource uses `ray.io/v1alpha1`, which is going away.
     ///
     /// It still works, but lacks every newer field. KubeRay marks it as deprecated from 1.7 on.
-    DEPRECATED_API_VERSION = "deprecated-api-version", ApiServer, Warning {
+    DEPRECATED_API_VERSION = "deprecated-api-version", ApiServer, Info {
         mirrors: "KubeRay config/crd/bases",
         scope: Cluster,
         bad: r"

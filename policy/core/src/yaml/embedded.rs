@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::limits::Budget;
 use super::split::Piece;
+use super::surprises::DUPLICATE_KEY;
 use super::{Document, build, dialect};
 use crate::finding::{Focus, Locate, Severity};
-use crate::tree::{Node, Span, Style, Written};
+use crate::tree::{Node, Place, Span, Style, Written};
 
 /// Why a string cannot be parsed.
 #[derive(Clone, Debug)]
@@ -19,15 +20,31 @@ pub struct Unreadable {
     pub help: Option<String>,
 }
 
-/// The first YAML document of a string, typed as kubectl and KubeRay type it. An empty string is a null.
+/// The document in a string.
+#[derive(Clone, Debug)]
+pub struct Embedded {
+    /// Its tree.
+    pub root: Node,
+    /// The entries that replace an earlier one with the same key.
+    pub duplicates: Vec<Place>,
+}
+
+impl Embedded {
+    /// The first YAML document of a string, typed as kubectl and KubeRay type it. An empty string is a null.
+    pub fn read(text: &str) -> Result<Self, Unreadable> {
+        parse(text, Piece::Yaml((0..text.len()).into()))
+    }
+}
+
+/// The tree of [`Embedded::read`].
 pub fn embedded(text: &str) -> Result<Node, Unreadable> {
-    parse(text, Piece::Yaml((0..text.len()).into()), &mut Budget::of_string(text))
+    Embedded::read(text).map(|document| document.root)
 }
 
 /// The JSON value that a string is.
 pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
     let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) else {
-        return parse(text, Piece::Json((0..text.len()).into()), &mut Budget::of_string(text));
+        return parse(text, Piece::Json((0..text.len()).into())).map(|document| document.root);
     };
     let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
@@ -51,10 +68,12 @@ pub(crate) fn nested(text: &str, string: &Node, budget: &mut Budget) -> Option<D
     Some(build::document(text, span, dialect::parse_yaml(text, span, budget), Some(place)))
 }
 
-fn parse(text: &str, piece: Piece, budget: &mut Budget) -> Result<Node, Unreadable> {
-    let document = super::read_piece(text, piece, budget);
-    let Some(error) = document.report.finish().into_iter().find(|finding| finding.severity == Severity::Error) else {
-        return Ok(document.root);
+fn parse(text: &str, piece: Piece) -> Result<Embedded, Unreadable> {
+    let document = super::read_piece(text, piece, &mut Budget::of_string(text));
+    let mut findings = document.report.finish();
+    let Some(error) = findings.extract_if(.., |finding| finding.severity == Severity::Error).next() else {
+        let duplicates = findings.into_iter().filter(|finding| finding.rule.name == DUPLICATE_KEY.name);
+        return Ok(Embedded { root: document.root, duplicates: duplicates.map(|finding| finding.place).collect() });
     };
     let range = match error.focus {
         Focus::Text(span) => span.range(),

@@ -22,7 +22,7 @@ pub(crate) mod template;
 mod write;
 
 pub(crate) use embedded::nested;
-pub use embedded::{Unreadable, embedded, embedded_json, key_within, within};
+pub use embedded::{Embedded, Unreadable, embedded, embedded_json, key_within, within};
 #[cfg(feature = "authoring")]
 pub use encoding::{Encoding, decode};
 pub(crate) use fault::{NOT_A_MANIFEST, TOO_LARGE};

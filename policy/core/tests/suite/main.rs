@@ -12,3 +12,4 @@ mod pod;
 mod properties;
 mod ray;
 mod schema;
+mod variants;

@@ -1,4 +1,4 @@
-//! The `ray` stage against what bash and Ray 2.61 did with the same values (`recorded/record_ray.py`).
+//! The `ray` stage against what bash and Ray 2.61 did with the same values (`cargo xtask conformance ray`).
 
 use rayward_core::catalog::example;
 use rayward_core::finding::{Manual, Scope, Severity, Stage};

@@ -2,8 +2,7 @@
 
 use crate::finding::{Focus, Report, rules};
 use crate::render::Workload;
-use crate::tree::{Field, Value};
-use crate::yaml;
+use crate::tree::Value;
 
 rules! {
     /// `runtimeEnvYAML` or `serveConfigV2` does not hold a YAML map.
@@ -19,26 +18,24 @@ rules! {
 }
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
-    if let Some(job) = workload.job() {
-        check_map(job.spec().runtime_env(), "KubeRay refuses the job", report);
-    }
-    if let (Some(service), Some(head)) = (workload.service(), workload.head()) {
-        let config = service.spec().serve_config();
-        report.doubting(head.creation.doubt(), |report| check_map(config, "KubeRay deploys no application", report));
+    if workload.job().is_some() {
+        check_map(workload, "KubeRay refuses the job", report);
+    } else if let Some(head) = workload.head() {
+        report.doubting(head.creation.doubt(), |report| check_map(workload, "KubeRay deploys no application", report));
     }
 }
 
-fn check_map(field: Field<'_>, effect: &str, report: &mut Report) {
-    match field.str().map(yaml::embedded) {
-        Some(Err(fault)) => {
+fn check_map(workload: &Workload, effect: &str, report: &mut Report) {
+    match workload.embedded() {
+        Some((field, Err(fault))) => {
             let finding = report.add(
                 &UNREADABLE,
                 field,
                 format!("{effect}, as the YAML in this string is broken: {}", fault.message),
             );
-            finding.focus(Focus::Within(fault.range)).help = fault.help;
+            finding.focus(Focus::Within(fault.range.clone())).help = fault.help.clone();
         }
-        Some(Ok(root)) if !matches!(root.value, Value::Map(_) | Value::Null) => {
+        Some((field, Ok(document))) if !matches!(document.root.value, Value::Map(_) | Value::Null) => {
             report
                 .add(&UNREADABLE, field, format!("{effect}, as the YAML in this string is not a map"))
                 .help("write the settings themselves here, as `key: value` lines, not a list or a file's name");

@@ -1,7 +1,7 @@
 //! Settings that nothing reads.
 
 use crate::finding::{Fix, Patch, Report, Severity, list, quote, rules, suggest};
-use crate::model::{ClusterSpec, JobSpec, RayServiceSpec, Submission};
+use crate::model::{ClusterSpec, Group, JobSpec, RayServiceSpec, Submission};
 use crate::render::{Workload, keys};
 use crate::tree::Field;
 
@@ -41,7 +41,10 @@ rules! {
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let label = workload.own_metadata().labels().get(keys::SCHEDULER_NAME);
-    obsolete(label, "the operator's `--batch-scheduler` chooses the scheduler", report);
+    if label.is_written() {
+        let message = "KubeRay no longer reads this label: the operator's `--batch-scheduler` chooses the scheduler";
+        report.add(&OBSOLETE_SETTING, label, message).on_key().help("remove it");
+    }
     if let Some(cluster) = workload.cluster() {
         cluster_options(cluster.spec(), report);
     }
@@ -52,15 +55,6 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     }
     if let Some(service) = workload.service() {
         service_options(service.spec(), report);
-    }
-}
-
-fn obsolete(field: Field<'_>, instead: &str, report: &mut Report) {
-    if field.is_written() {
-        report
-            .add(&OBSOLETE_SETTING, field, format!("KubeRay no longer reads this: {instead}"))
-            .on_key()
-            .help("remove it");
     }
 }
 
@@ -88,6 +82,17 @@ fn cluster_options(spec: ClusterSpec<'_>, report: &mut Report) {
         let help = "set `enableInTreeAutoscaling: true`";
         ineffective(report, severity, [*spec.autoscaler(), switch], "while autoscaling is off", help);
     }
+    let is_fixed = |group: Group<'_>| {
+        group.min_replicas().int().is_some() && group.min_replicas().int() == group.max_replicas().int()
+    };
+    if switch.is_true()
+        && spec.workers().has_content()
+        && spec.workers().iter().all(is_fixed)
+        && spec.idle_termination().is_absent()
+    {
+        let (fields, why) = ([switch, spec.workers().first().max_replicas()], "while no group has room to grow");
+        ineffective(report, Severity::Info, fields, why, "raise `maxReplicas` above `minReplicas`");
+    }
     if !spec.head().enable_ingress().is_true() {
         let fields = [*spec.head().ingress(), spec.head().enable_ingress()];
         ineffective(report, Severity::Warning, fields, "without an Ingress", "set `enableIngress: true`");
@@ -110,6 +115,10 @@ fn submission_mode(spec: JobSpec<'_>, report: &mut Report) {
 }
 
 fn job_options(spec: JobSpec<'_>, is_queued: bool, report: &mut Report) {
+    if spec.selects_cluster() && spec.shutdown().is_true() && !is_queued {
+        let (fields, why) = ([spec.shutdown(), spec.cluster_selector()], "on a cluster that the job did not create");
+        ineffective(report, Severity::Info, fields, why, "delete the RayCluster yourself");
+    }
     let mut warn = |fields, why, help| ineffective(report, Severity::Warning, fields, why, help);
     let (mode, submitter) = (spec.submission_mode(), spec.submitter_template().ray_container());
     if spec.selects_cluster() && !is_queued {
@@ -140,8 +149,15 @@ fn job_options(spec: JobSpec<'_>, is_queued: bool, report: &mut Report) {
 }
 
 fn service_options(spec: RayServiceSpec<'_>, report: &mut Report) {
-    for field in [spec.service_unhealthy_threshold(), spec.deployment_unhealthy_threshold()] {
-        obsolete(field, "it replaces no cluster for being unhealthy", report);
+    let mut thresholds = vec![spec.service_unhealthy_threshold(), spec.deployment_unhealthy_threshold()];
+    thresholds.retain(|field| field.is_written());
+    if let Some(first) = thresholds.first() {
+        let names = list(thresholds.iter().filter_map(|field| field.place().last_key().map(str::to_owned)), "or");
+        report
+            .add(&OBSOLETE_SETTING, first, format!("KubeRay no longer reads {names}"))
+            .on_key()
+            .help("remove the thresholds: KubeRay replaces no cluster for being unhealthy")
+            .fix(Fix::safe("Remove the thresholds", thresholds.iter().map(|field| Patch::Remove(field.place()))));
     }
     let strategy = spec.upgrade_strategy();
     if strategy.kind().text() != "NewClusterWithIncrementalUpgrade" {

@@ -36,16 +36,27 @@ spec:
 }
 
 /// The starts of keys that are read from Pods alone.
-const FOR_PODS: [&str; 16] = [
+const FOR_PODS: &[&str] = &[
+    "ad.datadoghq.com/",
     "azure.workload.identity/use",
     "cluster-autoscaler.kubernetes.io/safe-to-evict",
+    "config.linkerd.io/",
+    "consul.hashicorp.com/connect-inject",
     "container.apparmor.security.beta.kubernetes.io/",
+    "controller.kubernetes.io/pod-deletion-cost",
+    "descheduler.alpha.kubernetes.io/",
+    "fluentbit.io/",
     "gke-gcsfuse/",
+    "gpu-fraction",
+    "gpu-memory",
     "iam.amazonaws.com/role",
+    "instrumentation.opentelemetry.io/inject-",
     "k8s.v1.cni.cncf.io/networks",
     "karpenter.sh/do-not-",
+    "kubectl.kubernetes.io/default-container",
     "kueue.x-k8s.io/podset-",
     "linkerd.io/inject",
+    "networking.gke.io/interfaces",
     "prometheus.io/scrape",
     "proxy.istio.io/",
     "sidecar.istio.io/",

@@ -9,7 +9,7 @@ rules! {
     /// KubeRay replaces this value by its own.
     ///
     /// It always passes `--block`, sets the variables that tell a node its cluster and head, and chooses each Pod's
-    /// namespace and, under a batch scheduler, its `schedulerName`.
+    /// namespace and, under a batch scheduler, its `schedulerName`. A group's `labels` replace its template's.
     OVERRIDDEN_BY_KUBERAY = "overridden-by-kuberay", Operator, Warning {
         mirrors: "KubeRay common.BuildPod",
         scope: Head,
@@ -107,6 +107,13 @@ fn labels(group: &PodGroup, report: &mut Report) {
                     .help("remove it, or use a key of your own")
                     .fix(Fix::guess("Remove the label", [Patch::Remove(field.place())]));
             }
+        }
+    }
+    for (key, field) in spec.template().metadata().labels().entries() {
+        let winner = spec.labels().get(key);
+        if winner.is_set() && field.is_set() && winner.str() != field.str() && real.get(key).str() == winner.str() {
+            let message = format!("the group's `labels` win, so these Pods get {}", quote(winner.text()));
+            overridden(report, field, message).related(winner, "this value is used");
         }
     }
     for (key, real) in [("ray.io/node-id", None), ("ray.io/node-group", Some(spec.name()))] {

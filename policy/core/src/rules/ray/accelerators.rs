@@ -45,6 +45,20 @@ template:
         good: "template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 1}}}]}}",
     }
 
+    /// Ray is told of fewer GPUs than the container is given.
+    ///
+    /// `num-gpus` wins over the limit, so the other GPUs are paid for and get no task. On the head that is only worth
+    /// knowing, since a driver may use them without asking Ray.
+    GPUS_LEFT_IDLE = "gpus-left-idle", Ray, Warning {
+        mirrors: "KubeRay common.addWellKnownAcceleratorResources",
+        scope: Worker,
+        bad: r#"
+rayStartParams: {num-gpus: "1"}
+template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 4}}}]}}
+"#,
+        good: "template: {spec: {containers: [{resources: {limits: {nvidia.com/gpu: 4}}}]}}",
+    }
+
     /// A Pod with a CUDA image asks for no GPU, but may run on a node that has some.
     ///
     /// Under NVIDIA's default container runtime such an image sees every GPU of its host. Ray offers them to tasks,
@@ -156,7 +170,10 @@ fn unread_resources(group: &PodGroup, name: &str, limit: Field<'_>, report: &mut
 
 fn declared_gpus(group: &PodGroup, devices: &[(&str, Field<'_>)], report: &mut Report) {
     let (container, field) = (group.group().ray_container(), group.param("num-gpus"));
-    let has_devices = start::may_hold_gpu(container);
+    // KAI hands out shares of a GPU by annotation.
+    let annotations = group.pod().metadata().annotations();
+    let has_share = ["gpu-fraction", "gpu-memory"].iter().any(|key| !annotations.get(key).is_absent());
+    let has_devices = has_share || start::may_hold_gpu(container);
     let given = devices.iter().filter(|(name, _)| is_gpu(name)).filter_map(|(_, limit)| limit.quantity());
     let given = given.sum::<crate::kube::Quantity>().ceil();
     match start::number(group, "num-gpus", None) {
@@ -166,6 +183,16 @@ fn declared_gpus(group: &PodGroup, devices: &[(&str, Field<'_>)], report: &mut R
                 .add(&GPUS_WITHOUT_DEVICES, field, message + ", so tasks find no device")
                 .related(container.resources().limits(), "the container's limits")
                 .help("ask for the GPUs in the limits, as in `nvidia.com/gpu: 1`; KubeRay then tells Ray");
+        }
+        Some(told)
+            if (0..given).contains(&told) && !devices.iter().any(|(_, limit)| limit.place() == field.place()) =>
+        {
+            let message = format!("the container gets {}, but Ray is told of {told}", count(given, "GPU"));
+            report
+                .add(&GPUS_LEFT_IDLE, field, message + ", so it gives the others no task")
+                .at_most(if group.group().is_head() { Severity::Info } else { Severity::Warning })
+                .related(container.resources().limits(), "the container's limits")
+                .help("remove it: KubeRay passes the limit");
         }
         None if field.is_absent() && !has_devices && Image::new(container.image().text()).has_cuda() => {
             let params = group.group().params();

@@ -4,6 +4,7 @@ use super::start;
 use crate::finding::{Fix, Patch, Report, quote, rules};
 use crate::model::ClusterSpec;
 use crate::render::{PodGroup, Workload};
+use crate::tree::Field;
 
 rules! {
     /// The head's GCS is moved off port 6379, where the autoscaler looks for it.
@@ -34,10 +35,10 @@ workerGroupSpecs:
         good: "enableInTreeAutoscaling: true\nautoscalerOptions: {version: v1}",
     }
 
-    /// `autoscalerOptions.resources` asks for a device, as if it sized the workers.
+    /// `autoscalerOptions.resources` asks for a device or for several CPUs, as if it sized the workers.
     ///
-    /// It sizes the autoscaler's own container in the head Pod, which then holds a device that nothing uses.
-    AUTOSCALER_HOLDS_DEVICE = "autoscaler-holds-device", Ray, Warning {
+    /// It sizes the autoscaler's own container in the head Pod. That is one Python process, which uses neither.
+    AUTOSCALER_SIZED_AS_WORKER = "autoscaler-sized-as-worker", Ray, Warning {
         mirrors: "KubeRay common.mergeAutoscalerOverrides",
         scope: Spec,
         bad: "enableInTreeAutoscaling: true\nautoscalerOptions: {resources: {limits: {nvidia.com/gpu: 1}}}",
@@ -61,7 +62,7 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     if spec.autoscales() {
         gcs_port(spec, head, report);
         restarts(workload, spec, report);
-        devices(spec, report);
+        size(spec, report);
         token(spec, report);
     }
 }
@@ -96,12 +97,14 @@ fn restarts(workload: &Workload, spec: ClusterSpec<'_>, report: &mut Report) {
     }
 }
 
-fn devices(spec: ClusterSpec<'_>, report: &mut Report) {
-    let mut limits = spec.autoscaler().resources().limits().entries();
-    let device = limits.find(|(name, limit)| name.contains('/') && limit.quantity().is_some_and(|n| !n.is_zero()));
-    if let Some((name, limit)) = device {
-        let message = format!("this gives {} to the autoscaler's own container, not to new workers", quote(name));
-        report.add(&AUTOSCALER_HOLDS_DEVICE, limit, message).on_key().help("size workers in their group's template");
+fn size(spec: ClusterSpec<'_>, report: &mut Report) {
+    let resources = spec.autoscaler().resources();
+    let exceeds = |field: &Field<'_>, most| field.quantity().is_some_and(|amount| amount.ceil() > most);
+    let device = resources.limits().entries().find(|(name, limit)| name.contains('/') && exceeds(limit, 0));
+    let cpus = Some(("cpu", resources.request("cpu"))).filter(|(_, request)| exceeds(request, 2));
+    if let Some((name, field)) = device.or(cpus) {
+        let message = format!("this {} goes to the autoscaler's own container, not to new workers", quote(name));
+        report.add(&AUTOSCALER_SIZED_AS_WORKER, field, message).on_key().help("size workers in their group's template");
     }
 }
 

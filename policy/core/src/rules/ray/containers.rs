@@ -1,5 +1,6 @@
 //! Whether Ray can run in the container that KubeRay starts it in.
 
+use super::{start, submitter};
 use crate::finding::{Report, quote, rules};
 use crate::model::{Container, Group};
 use crate::ray::image::Image;
@@ -28,6 +29,16 @@ containers:
 ",
     }
 
+    /// The container in which KubeRay runs `ray` has a plain base image.
+    ///
+    /// KubeRay installs nothing, so the command is not found. That holds for a job's submitter too.
+    IMAGE_WITHOUT_RAY = "image-without-ray", Ray, Warning {
+        mirrors: "KubeRay common.BuildPod",
+        scope: Container,
+        bad: "image: python:3.11",
+        good: "image: rayproject/ray:2.56.0",
+    }
+
     /// The Ray container's file system is read-only, and no volume covers Ray's temporary directory.
     ///
     /// Ray keeps its logs and sockets in `/tmp/ray`, so `ray start` exits.
@@ -41,37 +52,50 @@ containers:
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     for group in &workload.groups {
-        order(group.group(), report);
+        if !misordered(group.group(), report) {
+            base_image(group.group().ray_container(), report);
+        }
         temp_dir(group, report);
+    }
+    if let Some(submitter) = submitter::generated(workload) {
+        base_image(submitter, report);
     }
 }
 
-fn order(group: Group<'_>, report: &mut Report) {
+fn base_image(container: Container<'_>, report: &mut Report) {
+    if Image::new(container.image().text()).is_base() && container.words().next().is_none() {
+        report
+            .add(&IMAGE_WITHOUT_RAY, container.image(), "this image has no Ray, so KubeRay's command is not found")
+            .help("use an image with Ray in it, such as `rayproject/ray`");
+    }
+}
+
+fn misordered(group: Group<'_>, report: &mut Report) -> bool {
     let first = group.ray_container();
     let has_ray_name = |container: Container<'_>| matches!(container.name().text(), "ray" | "ray-head" | "ray-worker");
     let has_ray_image = |container: Container<'_>| Image::new(container.image().text()).is_ray();
     if has_ray_name(first) || has_ray_image(first) || !first.image().is_set() {
-        return;
+        return false;
     }
     let is_ray = |other: &Container<'_>| {
         let is_sidecar = other.words().next().is_some() || other.image().str() == first.image().str();
         other.is_written() && (has_ray_name(*other) || (has_ray_image(*other) && !is_sidecar))
     };
-    if let Some(ray) = group.template().spec().containers().iter().find(is_ray) {
-        let (name, meant) = (quote(first.name().text()), quote(ray.name().text()));
-        report
-            .add(&RAY_CONTAINER_NOT_FIRST, first.name(), format!("KubeRay starts Ray in {name}, not in {meant}"))
-            .related(ray.name(), "this looks like the Ray container")
-            .help(format!("list {meant} first"));
-    }
+    let Some(ray) = group.template().spec().containers().iter().find(is_ray) else { return false };
+    let (name, meant) = (quote(first.name().text()), quote(ray.name().text()));
+    report
+        .add(&RAY_CONTAINER_NOT_FIRST, first.name(), format!("KubeRay starts Ray in {name}, not in {meant}"))
+        .related(ray.name(), "this looks like the Ray container")
+        .help(format!("list {meant} first"));
+    true
 }
 
 fn temp_dir(group: &PodGroup, report: &mut Report) {
     let container = group.ray_container();
     let read_only = container.security_context().read_only_root();
-    let dir = std::path::Path::new(group.param("temp-dir").str().unwrap_or("/tmp/ray"));
-    let is_moved = container.may_have("RAY_TMPDIR") || container.may_have("TMPDIR") || !dir.has_root();
-    let is_mounted = container.mounts().iter().any(|mount| dir.starts_with(mount.path().text()));
+    let dir = group.param("temp-dir").str().unwrap_or("/tmp/ray");
+    let is_moved = container.may_have("RAY_TMPDIR") || container.may_have("TMPDIR") || !dir.starts_with('/');
+    let is_mounted = start::mount_of(container, dir).is_some();
     if read_only.is_true() && group.runs_ray_start && !is_moved && !is_mounted {
         report
             .add(&READ_ONLY_TEMP_DIR, read_only, "Ray cannot write its temporary directory, so `ray start` exits")

@@ -1,8 +1,9 @@
 //! What a job's driver and Serve's replicas ask for, against what the cluster's Pods offer.
 
 use super::document::Document;
-use super::start;
-use crate::finding::{Focus, Report, count, quote, rules};
+use super::{entrypoint, start};
+use crate::finding::{Focus, Report, Severity, count, quote, rules};
+use crate::kube::Kind;
 use crate::model::{JobSpec, ServeConfig, ServeDeployment, View};
 use crate::render::{PodGroup, Workload};
 use crate::tree::Field;
@@ -41,6 +42,17 @@ spec:
         deployments:
           - {name: Model, num_replicas: 5, ray_actor_options: {num_cpus: 2}}
 ",
+    }
+
+    /// No Pod of the cluster offers Ray a CPU.
+    ///
+    /// A task or Serve replica asks for one unless its code says otherwise, and waits for ever. `num-cpus: "0"` on the
+    /// head is meant for a cluster that has workers.
+    CLUSTER_WITHOUT_CPUS = "cluster-without-cpus", Ray, Warning {
+        mirrors: "Ray ResourceDemandScheduler.schedule",
+        scope: Job,
+        bad: "spec: {rayClusterSpec: {headGroupSpec: {rayStartParams: {num-cpus: '0'}}, workerGroupSpecs: []}}",
+        good: "spec: {rayClusterSpec: {headGroupSpec: {rayStartParams: {num-cpus: '0'}}}}",
     }
 
     /// `entrypointResources` is not a JSON object of custom resources and their amounts.
@@ -114,6 +126,10 @@ impl<'a> Supply<'a> {
         amount.filter(|_| self.is_known).unwrap_or(f64::INFINITY)
     }
 
+    fn fits(&self, needs: &[Need<'_>]) -> bool {
+        needs.iter().all(|need| need.amount <= self.amount(need.resource))
+    }
+
     /// Whether its nodes may carry the labels of a selector. Ray adds `ray.io/` labels of its own.
     fn may_match(&self, selector: Field<'_>) -> bool {
         let spec = self.group.group();
@@ -133,22 +149,38 @@ impl<'a> Supply<'a> {
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let is_whole = workload.cluster().is_some_and(|cluster| !cluster.spec().workers().is_poisoned());
     let supplies = if is_whole { Supply::of(workload) } else { Vec::new() };
+    let mut states_cpus = false;
     if let Some(job) = workload.job() {
-        driver(job.spec(), &supplies, report);
+        driver(workload, job.spec(), &supplies, report);
+        states_cpus = job.spec().entrypoint_cpus().is_set();
     }
-    if let Some(document) = workload.service().and_then(|service| Document::read(service.spec().serve_config())) {
-        let config = ServeConfig::of(&document.root);
+    if let Some(document) = workload.service().and(Document::of(workload)) {
+        let config = ServeConfig::of(document.root);
         let unfit = config.deployments().filter(|deployment| !replica(&document, *deployment, &supplies, report));
         if unfit.count() == 0 && !supplies.is_empty() {
             total(&document, config, &supplies, report);
         }
+        states_cpus = config.deployments().any(|deployment| deployment.actor().cpus().is_set());
+    }
+    // An empty group has a finding of its own.
+    if !states_cpus && supplies.len() == workload.groups.len() {
+        without_cpus(workload, &supplies, report);
+    }
+}
+
+fn without_cpus(workload: &Workload, supplies: &[Supply<'_>], report: &mut Report) {
+    let is_bare = |supply: &Supply<'_>| supply.amount("CPU") == 0.0 && supply.amount("GPU") == 0.0;
+    if let Some(head) = supplies.first().filter(|_| supplies.iter().all(is_bare)) {
+        report
+            .add(&CLUSTER_WITHOUT_CPUS, head.group.param("num-cpus"), "no Pod offers a CPU, so no task ever starts")
+            .at_most(if workload.kind == Kind::Cluster { Severity::Info } else { Severity::Warning })
+            .help("add a worker group, or give the head CPUs");
     }
 }
 
 /// The need that no Pod meets, and how it falls short, as the end of a sentence.
 fn shortfall<'n>(needs: &'n [Need<'n>], supplies: &[Supply<'_>]) -> Option<(&'n Need<'n>, String)> {
-    let fits = |supply: &Supply<'_>| needs.iter().all(|need| need.amount <= supply.amount(need.resource));
-    if supplies.is_empty() || supplies.iter().any(fits) {
+    if supplies.is_empty() || supplies.iter().any(|supply| supply.fits(needs)) {
         return None;
     }
     let most = |need: &Need<'_>| supplies.iter().map(|supply| supply.amount(need.resource)).fold(0.0, f64::max);
@@ -161,7 +193,7 @@ fn shortfall<'n>(needs: &'n [Need<'n>], supplies: &[Supply<'_>]) -> Option<(&'n 
 
 const ASK_LESS: &str = "ask for less, or add a group whose Pods offer it";
 
-fn driver(spec: JobSpec<'_>, supplies: &[Supply<'_>], report: &mut Report) {
+fn driver(workload: &Workload, spec: JobSpec<'_>, supplies: &[Supply<'_>], report: &mut Report) {
     let source = spec.entrypoint_resources();
     let custom = source.str().map(yaml::embedded_json).transpose();
     let is_amount = |(name, amount): (&str, Field<'_>)| amount.number().is_some() && !matches!(name, "CPU" | "GPU");
@@ -180,6 +212,11 @@ fn driver(spec: JobSpec<'_>, supplies: &[Supply<'_>], report: &mut Report) {
         let is_custom = !matches!(need.resource, "CPU" | "GPU");
         let (at, focus) = if is_custom { (source, yaml::within(need.field)) } else { (need.field, Focus::Value) };
         report.add(&DEMAND_FITS_NO_POD, at, format!("the job's driver asks for {fault}")).focus(focus).help(ASK_LESS);
+    } else {
+        // A driver that asks for nothing runs on the head.
+        let hosts = supplies.iter().take(if needs.is_empty() { 1 } else { usize::MAX });
+        let hosts: Vec<_> = hosts.filter(|supply| supply.fits(&needs)).map(|supply| supply.group).collect();
+        entrypoint::unmounted(workload, spec, &hosts, report);
     }
 }
 
@@ -205,7 +242,13 @@ fn replica(
             return false;
         }
     }
-    let selector = actor.label_selector();
+    let (kind, selector) = (actor.accelerator_type(), actor.label_selector());
+    let lacks = |supply: &Supply<'_>| supply.amount(&format!("accelerator_type:{}", kind.text())) == 0.0;
+    if kind.is_set() && !supplies.is_empty() && supplies.iter().all(lacks) {
+        let message = format!("a replica of {name} asks for an accelerator, but no Pod has one, so it never starts");
+        document.add(report, &DEMAND_FITS_NO_POD, kind, message).help(ASK_LESS);
+        return false;
+    }
     let matches = supplies.is_empty() || actor.fallbacks().is_set() || supplies.iter().any(|s| s.may_match(selector));
     if !matches {
         let message = format!("a replica of {name} asks for labels that no group has, so it never starts");
@@ -214,16 +257,28 @@ fn replica(
     matches
 }
 
+fn fewest_replicas(deployment: ServeDeployment<'_>) -> Field<'_> {
+    deployment.autoscaling().min().set().unwrap_or(deployment.replicas())
+}
+
 fn total(document: &Document<'_>, config: ServeConfig<'_>, supplies: &[Supply<'_>], report: &mut Report) {
     if config.target_capacity().is_set() {
         return;
+    }
+    let pods: f64 = supplies.iter().map(|supply| supply.pods).sum();
+    for deployment in config.deployments() {
+        let (field, per_node) = (fewest_replicas(deployment), deployment.replicas_per_node().number());
+        if let Some(most) = per_node.map(|each| each * pods).filter(|most| field.number() > Some(*most)) {
+            let message = format!("`max_replicas_per_node` leaves room for {most} of these on {}", count(pods, "Pod"));
+            document.add(report, &REPLICAS_EXCEED_CLUSTER, field, message).help("raise it, or allow more workers");
+        }
     }
     for resource in ["GPU", "CPU"] {
         let offered = supplies.iter().map(|supply| (supply.amount(resource), supply.pods));
         let has: f64 = offered.filter(|(amount, _)| *amount > 0.0).map(|(amount, pods)| amount * pods).sum();
         let mut asked = 0.0;
         for deployment in config.deployments() {
-            let field = deployment.autoscaling().min().set().unwrap_or(deployment.replicas());
+            let field = fewest_replicas(deployment);
             let each = actor_needs(deployment).into_iter().find(|need| need.resource == resource);
             asked += each.map_or(0.0, |need| need.amount) * field.number().unwrap_or(1.0);
             if asked > has + 1e-6 {

@@ -1,20 +1,23 @@
 //! A YAML document inside a string of the manifest, and findings that point into it.
 
 use crate::finding::{Finding, Fix, Focus, Locate, Patch, Report, Rule, quote, suggest};
-use crate::tree::{Field, Node};
+use crate::render::Workload;
+use crate::tree::{Field, Node, Place};
 use crate::yaml;
 
 pub(super) struct Document<'a> {
     /// The string.
     pub source: Field<'a>,
     /// Its tree, whose places count from the start of the string.
-    pub root: Node,
+    pub root: &'a Node,
+    duplicates: &'a [Place],
 }
 
 impl<'a> Document<'a> {
-    /// The document, if the string is there and is YAML.
-    pub fn read(source: Field<'a>) -> Option<Self> {
-        Some(Self { source, root: yaml::embedded(source.str()?).ok()? })
+    /// A job's runtime environment or a service's Serve config, if the string is there and is YAML.
+    pub fn of(workload: &'a Workload) -> Option<Self> {
+        let (source, Ok(document)) = workload.embedded()? else { return None };
+        Some(Self { source, root: &document.root, duplicates: &document.duplicates })
     }
 
     /// Adds a finding at a field of the document.
@@ -26,6 +29,17 @@ impl<'a> Document<'a> {
         message: impl Into<String>,
     ) -> &'r mut Finding {
         report.add(rule, self.source, message).focus(yaml::within(at))
+    }
+
+    /// Reports each key that a map has twice.
+    pub fn repeated_keys(&self, report: &mut Report, rule: &'static Rule) {
+        for place in self.duplicates {
+            let key = quote(place.last_key().unwrap_or_default());
+            report
+                .add(rule, self.source, format!("{key} is set twice, and Ray gets only the last value"))
+                .focus(yaml::key_within(place))
+                .help("keep one, with everything that you need from both");
+        }
     }
 
     /// Replaces the value of a field, unless an alias shares it.

@@ -1,10 +1,11 @@
 //! A RayJob's entrypoint, which KubeRay pastes into the submitter's shell after `ray job submit --`.
 
+use super::document::Document;
 use super::{start, submitter};
 use crate::finding::{Fix, Focus, Patch, Report, Severity, quote, rules};
 use crate::model::{Container, JobSpec, RuntimeEnv, Submission, View};
 use crate::ray::shell::{self, Syntax, Token};
-use crate::render::Workload;
+use crate::render::{PodGroup, Workload};
 
 rules! {
     /// Only the first command of an entrypoint reaches the cluster.
@@ -50,6 +51,35 @@ spec:
 "#,
     }
 
+    /// The entrypoint's script is on a volume that the Pod which runs it does not mount.
+    ///
+    /// The driver runs on the head, never in the submitter. With `entrypointNumCpus`, `entrypointNumGpus` or
+    /// `entrypointResources` it runs on a Pod that offers those, which may be a worker.
+    ENTRYPOINT_NOT_MOUNTED = "entrypoint-not-mounted", Ray, Warning {
+        mirrors: "Ray JobManager._get_scheduling_strategy",
+        scope: Job,
+        bad: r"
+spec:
+  entrypoint: python /code/train.py
+  rayClusterSpec:
+    workerGroupSpecs:
+      - template:
+          spec:
+            containers: [{volumeMounts: [{name: code, mountPath: /code}]}]
+            volumes: [{name: code, configMap: {name: code}}]
+",
+        good: r"
+spec:
+  entrypoint: python /code/train.py
+  rayClusterSpec:
+    headGroupSpec:
+      template:
+        spec:
+          containers: [{volumeMounts: [{name: code, mountPath: /code}]}]
+          volumes: [{name: code, configMap: {name: code}}]
+",
+    }
+
     /// Backticks in a quoted argument of the entrypoint are run as a command after all.
     ///
     /// Before Ray 2.56, `ray job submit` puts each argument in double quotes or none, and a shell on the head reads
@@ -85,8 +115,28 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     let indent = text.len() - text.trim_start().len();
     let tokens: Vec<_> = shell::scan(text).into_iter().filter(|token| token.range.start >= indent).collect();
     if !invalid(spec, text, &tokens, report) && !split(spec, text, &tokens, report) {
-        expanded(spec, submitter, &tokens, report);
+        expanded(workload, spec, submitter, &tokens, report);
         requoted(workload, spec, &tokens, report);
+    }
+}
+
+/// Reports a script that some container mounts, but none of the `hosts` on which the driver may run.
+pub(super) fn unmounted(workload: &Workload, spec: JobSpec<'_>, hosts: &[&PodGroup], report: &mut Report) {
+    let text = spec.entrypoint().text();
+    let is_script = |word: &&str| word.ends_with(".py") || word.ends_with(".sh");
+    let script = text.split([' ', '\n', '\'', '"']).find(is_script).filter(|word| word.starts_with('/'));
+    let (Some(path), Some(host)) = (script, hosts.first()) else { return };
+    let containers = workload.groups.iter().map(|group| group.group().ray_container());
+    let mut containers = containers.chain([spec.submitter_template().ray_container()]);
+    if let Some(mount) = containers.find_map(|container| start::mount_of(container, path))
+        && hosts.iter().all(|host| start::mount_of(host.ray_container(), path).is_none())
+    {
+        let (start, title) = (text.find(path).unwrap_or(0), host.group().title());
+        report
+            .add(&ENTRYPOINT_NOT_MOUNTED, spec.entrypoint(), format!("this runs on {title}, which does not mount it"))
+            .focus(Focus::Within(start..start + path.len()))
+            .related(mount, "it is mounted here")
+            .help(format!("mount the volume in {title} too"));
     }
 }
 
@@ -142,14 +192,22 @@ fn split(spec: JobSpec<'_>, text: &str, tokens: &[Token<'_>], report: &mut Repor
     true
 }
 
-fn expanded(spec: JobSpec<'_>, submitter: Container<'_>, tokens: &[Token<'_>], report: &mut Report) {
+fn expanded(
+    workload: &Workload,
+    spec: JobSpec<'_>,
+    submitter: Container<'_>,
+    tokens: &[Token<'_>],
+    report: &mut Report,
+) {
     let is_unset = |name: &str| {
         let is_injected = matches!(name, "RAY_DASHBOARD_ADDRESS" | "RAY_JOB_SUBMISSION_ID");
         !is_injected && !start::is_ambient(name) && !submitter.may_have(name)
     };
-    let runtime_env = crate::yaml::embedded(spec.runtime_env().text()).unwrap_or_default();
-    let in_job = RuntimeEnv::of(&runtime_env).env_vars();
-    let on_cluster = |name| in_job.get(name).is_set() || spec.cluster().head().ray_container().variable(name).is_some();
+    let in_job = Document::of(workload).map(|document| RuntimeEnv::of(document.root).env_vars());
+    let on_cluster = |name| {
+        in_job.is_some_and(|own| own.get(name).is_set())
+            || spec.cluster().head().ray_container().variable(name).is_some()
+    };
     let unset = tokens.iter().filter_map(|token| match token.kind {
         Syntax::Variable(name) if is_unset(name) => Some((name, token, on_cluster(name))),
         _ => None,

@@ -20,7 +20,7 @@ rules! {
     /// Ray is told to use more memory than the container's limit.
     ///
     /// With a larger `object-store-memory`, `ray start` exits. With a larger `memory`, Ray places more tasks than
-    /// fit, and they are killed.
+    /// fit, and they are killed. An object store of nearly the whole limit leaves Ray's own processes no room.
     RAY_MEMORY_ABOVE_LIMIT = "ray-memory-above-limit", Ray, Warning {
         mirrors: "Ray services.determine_plasma_store_config",
         scope: Worker,
@@ -77,7 +77,7 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
         match store.filter(|bytes| *bytes >= 0) {
             Some(store) if store < SMALLEST_STORE => too_small(group, store, report),
             _ if !group.param("plasma-directory").is_absent() => {}
-            Some(store) if limit.is_some_and(|limit| store > limit) => above_limit(group, STORE, report),
+            Some(store) if limit.is_some_and(|limit| store > limit / 20 * 19) => above_limit(group, STORE, report),
             Some(store) => shared_memory(group, store, report),
             None => {}
         }
@@ -111,8 +111,12 @@ fn too_small(group: &PodGroup, store: i64, report: &mut Report) {
 fn above_limit(group: &PodGroup, flag: &str, report: &mut Report) {
     let limit = group.group().ray_container().resources().limits().get("memory");
     let (Some(asked), Some(most)) = (start::number(group, flag, None), limit.quantity()) else { return };
-    let outcome = if flag == STORE { "`ray start` exits" } else { "Ray admits tasks that are then killed" };
-    let message = format!("`{flag}` is {}, above the container's limit of {most}, so {outcome}", size(asked));
+    let (side, outcome) = match (flag, asked > most.ceil()) {
+        (STORE, true) => ("above", "`ray start` exits"),
+        (STORE, false) => ("nearly all of", "the container is killed as the store fills"),
+        _ => ("above", "Ray admits tasks that are then killed"),
+    };
+    let message = format!("`{flag}` is {}, {side} the container's limit of {most}, so {outcome}", size(asked));
     report
         .add(&RAY_MEMORY_ABOVE_LIMIT, group.param(flag), message)
         .related(limit, "the limit is set here")

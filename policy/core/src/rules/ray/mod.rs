@@ -3,6 +3,7 @@
 mod accelerators;
 mod autoscaler;
 mod command;
+mod connection;
 mod containers;
 mod demand;
 mod document;
@@ -10,26 +11,31 @@ mod entrypoint;
 mod memory;
 mod network;
 mod node_types;
+mod own_start;
 mod params;
 mod ports;
 mod runtime_env;
+mod script;
 mod serve_config;
 mod serve_proxy;
 mod start;
 mod storage;
 mod submitter;
+mod variables;
 mod versions;
 
 super::register!(
     accelerators,
     autoscaler,
     command,
+    connection,
     containers,
     demand,
     entrypoint,
     memory,
     network,
     node_types,
+    own_start,
     params,
     ports,
     runtime_env,
@@ -37,5 +43,6 @@ super::register!(
     serve_proxy,
     storage,
     submitter,
+    variables,
     versions
 );

@@ -3,7 +3,6 @@
 use super::start;
 use crate::finding::{Fix, Patch, Report, Severity, quote, rules};
 use crate::kube::Kind;
-use crate::model::Container;
 use crate::render::{PodGroup, Workload};
 
 rules! {
@@ -29,32 +28,14 @@ rules! {
         good: "hostNetwork: true\ndnsPolicy: ClusterFirstWithHostNet",
     }
 
-    /// A node is told to join, or to be reached at, an address that only exists inside its own Pod.
+    /// A worker is told to join the head at an address that means its own Pod.
     ///
-    /// KubeRay gives workers the head's address, and Ray finds a Pod's own.
+    /// It waits there for ever. KubeRay gives workers the head's address by itself.
     LOOPBACK_NODE_ADDRESS = "loopback-node-address", Ray, Warning {
         mirrors: "KubeRay common.setMissingRayStartParams",
         scope: Worker,
         bad: "rayStartParams: {address: 'localhost:6379'}",
         good: "rayStartParams: {}",
-    }
-
-    /// TLS or token authentication is set up by hand on the head, but not on a container that connects to it.
-    ///
-    /// Workers, the autoscaler and a job's submitter inherit no variables from the head, and it turns them away.
-    /// With `tlsOptions` and `authOptions`, KubeRay sets up all of them.
-    MISSING_CONNECTION_SETTINGS = "missing-connection-settings", Ray, Warning {
-        mirrors: "KubeRay common.BuildAutoscalerContainer",
-        scope: Head,
-        bad: r#"
-template:
-  spec:
-    containers:
-      - env:
-          - name: RAY_USE_TLS
-            value: "1"
-"#,
-        good: "template: {}",
     }
 }
 
@@ -69,7 +50,6 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
             address(group, report);
         }
     }
-    connection_settings(workload, head, report);
 }
 
 /// Whether a host name means this Pod alone.
@@ -135,35 +115,5 @@ fn address(group: &PodGroup, report: &mut Report) {
             )
             .help("remove `address`: KubeRay fills in the head Service")
             .fix(Fix::safe("Remove `address`", [Patch::Remove(field.place())]));
-    }
-}
-
-fn connection_settings(workload: &Workload, head: &PodGroup, report: &mut Report) {
-    let Some(spec) = workload.cluster().map(|cluster| cluster.spec()) else { return };
-    let features = [("TLS", "RAY_USE_TLS", &["1", "true"][..]), ("token authentication", "RAY_AUTH_MODE", &["token"])];
-    for (feature, name, on) in features {
-        let Some(variable) = head.group().ray_container().variable(name) else { continue };
-        let is_managed = if name == "RAY_USE_TLS" { !spec.tls().is_absent() } else { !spec.auth().is_absent() };
-        if is_managed || !on.contains(&variable.value().text().to_lowercase().as_str()) {
-            continue;
-        }
-        let lacks = |container: Container<'_>| !container.may_have(name) && container.words().next().is_none();
-        let workers = spec.workers().iter().filter(|group| lacks(group.ray_container()));
-        let mut clients: Vec<_> = workers.map(|group| (group.title(), group.ray_container().env().place())).collect();
-        if spec.autoscales() && lacks(spec.autoscaler().container()) {
-            clients.push(("the autoscaler".into(), spec.autoscaler().env().place()));
-        }
-        if let Some(submitter) = super::submitter::generated(workload).filter(|_| name == "RAY_AUTH_MODE")
-            && lacks(submitter)
-        {
-            clients.push(("the job's submitter".into(), submitter.place()));
-        }
-        for (client, place) in clients {
-            let message = format!("the head demands {feature}, but {client} has no `{name}`, so it cannot connect");
-            report
-                .add(&MISSING_CONNECTION_SETTINGS, place, message)
-                .related(variable, "the head switches it on here")
-                .help("repeat the head's variables there, with the mounts that they refer to");
-        }
     }
 }

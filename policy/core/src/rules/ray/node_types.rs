@@ -1,6 +1,6 @@
 //! The autoscaler's own reading of each group, against what KubeRay starts.
 
-use super::{params, start};
+use super::{own_start, params, start};
 use crate::finding::{Fix, Patch, Report, quote, rules};
 use crate::model::RayVersion;
 use crate::render::{ConfigFault, ConfigProblem, NodeType, PodGroup, Workload, is_gpu};
@@ -202,24 +202,39 @@ fn unseen(group: &PodGroup, name: &str, source: Field<'_>, report: &mut Report) 
 }
 
 fn hidden(group: &PodGroup, report: &mut Report) {
-    let (container, labels) = (group.group().ray_container(), group.group().labels());
-    let variable = |name: &str| container.variable(name).map(|variable| variable.name());
-    let is_declared = |json: &str, declared: Field<'_>| {
-        let keys = serde_json::from_str::<serde_json::Map<_, _>>(json).ok();
-        keys.is_some_and(|keys| keys.keys().all(|key| declared.get(key).is_set()))
+    let (spec, container) = (group.group(), group.group().ray_container());
+    let mut hide = |field: Field<'_>, what: &str, text: &str| {
+        let declared = if what == "labels" { spec.labels() } else { spec.resources() };
+        let is_declared = |key: &String| declared.get(key).is_set() || spec.params().get(what).text().contains(key);
+        if keys_of(text).is_none_or(|keys| !keys.iter().all(is_declared)) {
+            let message = format!("the autoscaler cannot see {what} that are set this way, and starts no Pod for them");
+            report.add(&HIDDEN_FROM_AUTOSCALER, field, message).help(format!("declare them in the group's `{what}`"));
+        }
     };
-    let overrides =
-        [("RAY_OVERRIDE_LABELS", "labels", labels), ("RAY_OVERRIDE_RESOURCES", "resources", group.group().resources())];
-    let overrides = overrides.into_iter().filter_map(|(name, what, declared)| {
-        let entry = container.variable(name).filter(|entry| !is_declared(entry.value().text(), declared))?;
-        Some((entry.name(), what))
-    });
-    let defaults = LABEL_VARIABLES.iter().filter(|(_, label)| labels.get(label).is_absent());
-    let own_flags = container.words().filter(|word| word.text().contains(" --labels") && !labels.has_content());
-    let others =
-        defaults.filter_map(|(name, _)| variable(name)).chain(group.param("labels-file").set()).chain(own_flags);
-    for (field, what) in overrides.chain(others.map(|field| (field, "labels"))) {
-        let message = format!("the autoscaler cannot see {what} that are set this way, and starts no Pod for them");
-        report.add(&HIDDEN_FROM_AUTOSCALER, field, message).help(format!("declare them in the group's `{what}`"));
+    let overrides = [("RAY_OVERRIDE_LABELS", "labels", None), ("RAY_OVERRIDE_RESOURCES", "resources", None)];
+    for (name, what, label) in LABEL_VARIABLES.map(|(name, key)| (name, "labels", Some(key))).iter().chain(&overrides) {
+        let exported = container.words().find(|word| word.text().contains(&format!("{name}=")));
+        let entry = container.variable(name).map(|entry| (entry.name(), entry.value().text()));
+        if let Some((field, value)) = entry.or(exported.map(|word| (word, ""))) {
+            hide(field, what, &label.map_or(value.to_owned(), |key| format!("{key}=")));
+        }
+    }
+    for (flag, value, item) in own_start::passed(group) {
+        match flag.as_str() {
+            "labels" | "resources" => hide(item, &flag, &value),
+            "labels-file" => hide(item, "labels", ""),
+            _ => {}
+        }
+    }
+    if let Some(file) = group.param("labels-file").set() {
+        hide(file, "labels", "");
+    }
+}
+
+/// The keys of a JSON object or of `k=v,k=v`, if the text is one of the two.
+fn keys_of(text: &str) -> Option<Vec<String>> {
+    match serde_json::from_str::<serde_json::Map<_, _>>(text) {
+        Ok(map) => Some(map.into_iter().map(|(key, _)| key).collect()),
+        Err(_) => text.split(',').map(|pair| Some(pair.split_once('=')?.0.to_owned())).collect(),
     }
 }

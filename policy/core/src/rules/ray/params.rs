@@ -119,37 +119,55 @@ pub(super) fn is_faulty(group: &PodGroup, name: &str) -> bool {
     !report.is_empty()
 }
 
-fn unknown(workload: &Workload, group: &PodGroup, name: &str, field: Field<'_>, report: &mut Report) {
-    let removed = REMOVED.iter().find(|(old, _)| *old == name);
-    if field.text().eq_ignore_ascii_case("false") || removed.is_some_and(|(_, gone)| start::is_before(workload, *gone))
-    {
-        return;
-    }
-    let has = if removed.is_some() { "no longer has the" } else { "has no" };
-    let message = format!("`ray start` {has} flag {}, so it exits", quote(&format!("--{name}")));
-    let finding = report.add(&UNKNOWN_START_PARAM, field, message).on_key();
-    match suggest(name, FLAGS.iter().map(|flag| flag.name)).filter(|_| removed.is_none()) {
-        Some(near) => {
-            let is_free = group.group().params().get(near).is_absent() && !group.group().resources().has_content();
-            let make = if name.trim_start_matches('-').replace('_', "-") == near { Fix::safe } else { Fix::guess };
-            let rename = [Patch::Rename(field.place(), near.into())];
-            let fix = is_free.then(|| make(format!("Rename to `{near}`"), rename));
-            finding.help(format!("did you mean `{near}`?")).fix(fix)
-        }
-        None => finding.help("remove it, unless your Ray is newer than 2.61 and has it"),
+/// The flag that an unknown one is a slip for.
+fn meant_flag(name: &str) -> Option<&'static str> {
+    suggest(name, FLAGS.iter().map(|flag| flag.name)).filter(|_| REMOVED.iter().all(|(old, _)| *old != name))
+}
+
+/// The message and help for a flag that today's Ray lacks, unless the cluster's Ray is old enough to have it.
+pub(super) fn unknown_flag(workload: &Workload, name: &str) -> Option<(String, String)> {
+    let has = match REMOVED.iter().find(|(old, _)| *old == name) {
+        Some((_, gone)) if start::is_before(workload, *gone) => return None,
+        Some(_) => "no longer has the",
+        None => "has no",
     };
+    let help = meant_flag(name).map_or("remove it, unless your Ray is newer than 2.61 and has it".into(), |near| {
+        format!("did you mean `{near}`?")
+    });
+    Some((format!("`ray start` {has} flag {}, so it exits", quote(&format!("--{name}"))), help))
+}
+
+/// The message and help for a flag of the head on a worker.
+pub(super) fn head_only(name: &str) -> (String, String) {
+    let outcome = if name == "head" { "starts a cluster of its own" } else { "exits" };
+    let help = "remove it; workers learn the head's address and settings from KubeRay";
+    (format!("`{name}` is for the head only, so on a worker Ray {outcome}"), help.into())
+}
+
+fn unknown(workload: &Workload, group: &PodGroup, name: &str, field: Field<'_>, report: &mut Report) {
+    let Some((message, help)) = unknown_flag(workload, name).filter(|_| !field.text().eq_ignore_ascii_case("false"))
+    else {
+        return;
+    };
+    let is_free =
+        |near: &&str| group.group().params().get(near).is_absent() && !group.group().resources().has_content();
+    let fix = meant_flag(name).filter(is_free).map(|near| {
+        let make = if name.trim_start_matches('-').replace('_', "-") == near { Fix::safe } else { Fix::guess };
+        make(format!("Rename to `{near}`"), [Patch::Rename(field.place(), near.into())])
+    });
+    report.add(&UNKNOWN_START_PARAM, field, message).on_key().help(help).fix(fix);
 }
 
 fn known(group: &PodGroup, flag: &Flag, report: &mut Report) {
     let (name, field, passed) = (flag.name, group.param(flag.name), start::passed(group, flag.name));
     let is_empty = matches!(&passed, Passed::Value(json) if flag.takes == Takes::Json && json.trim() == "{}");
     if flag.head_only && !group.group().is_head() && passed != Passed::Nothing && !is_empty {
-        let outcome = if name == "head" { "starts a cluster of its own" } else { "exits" };
+        let (message, help) = head_only(name);
         report
-            .add(&HEAD_ONLY_START_PARAM, field, format!("`{name}` is for the head only, so on a worker Ray {outcome}"))
+            .add(&HEAD_ONLY_START_PARAM, field, message)
             .on_key()
             .at_most(if passed == Passed::Unknown || name == "head" { Severity::Warning } else { Severity::Error })
-            .help("remove it; workers learn the head's address and settings from KubeRay")
+            .help(help)
             .fix(Fix::safe(format!("Remove `{name}`"), [Patch::Remove(field.place())]));
         return;
     }
@@ -241,13 +259,17 @@ fn custom_resources(field: Field<'_>, amounts: &Map<String, Json>, report: &mut 
     }
 }
 
-fn typed(flag: &Flag, field: Field<'_>, value: &str, report: &mut Report) {
+fn is_amount(flag: &Flag) -> bool {
+    flag.name.starts_with("num-") || flag.name.ends_with("memory")
+}
+
+/// The message and help for a value that is not of its flag's type. JSON is not looked into.
+pub(super) fn refused_value(flag: &Flag, value: &str) -> Option<(String, String)> {
     const BOOLEANS: [&str; 13] = ["", "0", "1", "f", "false", "n", "no", "off", "on", "t", "true", "y", "yes"];
     let word = value.trim().to_lowercase();
-    let is_amount = flag.name.starts_with("num-") || flag.name.ends_with("memory");
     let (is_valid, wanted) = match flag.takes {
         Takes::Text if flag.name == "temp-dir" => (value.starts_with('/'), "an absolute path".to_owned()),
-        Takes::Integer if is_amount && start::integer(value).is_some_and(|number| number < 0) => {
+        Takes::Integer if is_amount(flag) && start::integer(value).is_some_and(|number| number < 0) => {
             (false, "a number of at least 0".to_owned())
         }
         Takes::Switch => (false, flag.takes.describe()),
@@ -255,17 +277,18 @@ fn typed(flag: &Flag, field: Field<'_>, value: &str, report: &mut Report) {
         Takes::Integer => (start::integer(value).is_some() || !value.is_ascii(), flag.takes.describe()),
         Takes::Float => (word.replace('_', "").parse::<f64>().is_ok() || !value.is_ascii(), flag.takes.describe()),
         Takes::Choice(words) => (words.contains(&word.as_str()), flag.takes.describe()),
-        Takes::Json | Takes::List | Takes::Text => return,
+        Takes::Json | Takes::List | Takes::Text => return None,
     };
-    if is_valid {
-        return;
-    }
     let shown = if value.is_empty() { "empty".to_owned() } else { quote(value) };
-    let finding = report.add(&INVALID_START_PARAM, field, format!("`{}` is {shown}, so `ray start` exits", flag.name));
-    finding.help(format!("write {wanted}"));
-    let amount = Quantity::parse(value).filter(|amount| is_amount && !amount.is_negative() && field.is_written());
-    if let Some(amount) = amount {
+    (!is_valid).then(|| (format!("`{}` is {shown}, so `ray start` exits", flag.name), format!("write {wanted}")))
+}
+
+fn typed(flag: &Flag, field: Field<'_>, value: &str, report: &mut Report) {
+    let Some((message, help)) = refused_value(flag, value) else { return };
+    let amount = Quantity::parse(value).filter(|amount| is_amount(flag) && !amount.is_negative() && field.is_written());
+    let fix = amount.map(|amount| {
         let (number, make) = (amount.ceil().to_string(), if amount.is_whole() { Fix::safe } else { Fix::guess });
-        finding.fix(make(format!("Write `\"{number}\"`"), [Patch::Set(field.place(), number.into())]));
-    }
+        make(format!("Write `\"{number}\"`"), [Patch::Set(field.place(), number.into())])
+    });
+    report.add(&INVALID_START_PARAM, field, message).help(help).fix(fix);
 }

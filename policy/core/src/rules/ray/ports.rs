@@ -1,7 +1,10 @@
 //! The ports that Ray listens on, against each other and against those that the Pod declares.
 
+use std::ops::RangeInclusive;
+
+use super::params;
 use super::start::{self, Passed};
-use crate::finding::{Fix, Patch, Report, rules};
+use crate::finding::{Fix, Patch, Report, Severity, rules};
 use crate::model::{Probe, Service, View};
 use crate::render::{PodGroup, Workload};
 
@@ -46,7 +49,7 @@ template:
 "#,
     }
 
-    /// A probe asks the default port of Ray's agent or dashboard, which a parameter has moved.
+    /// A probe asks the default port of Ray's agent or dashboard, which has moved or is only on the head.
     ///
     /// The probe never passes. KubeRay's own probes follow the parameters from release 1.6.
     PROBE_PORT_MISMATCH = "probe-port-mismatch", Ray, Warning {
@@ -57,6 +60,9 @@ template:
         good: "rayStartParams: {}",
     }
 }
+
+/// The ports that Ray takes for worker processes and for some of its servers.
+const PORTS: RangeInclusive<i64> = 1024..=65535;
 
 /// A flag that gives one part of Ray a port.
 struct Listener {
@@ -108,6 +114,9 @@ fn fixed_ports(group: &PodGroup) -> impl Iterator<Item = (&'static Listener, i64
 
 fn clashes(group: &PodGroup, report: &mut Report) {
     let range = worker_range(group, report);
+    let listed = group.param("worker-port-list");
+    let is_listed =
+        |port: i64| listed.text().split(',').any(|own| own.trim_matches([' ', '\'', '"']).parse() == Ok(port));
     let mut ports: Vec<_> = fixed_ports(group).map(|(listener, port)| (listener.flag, port)).collect();
     ports.sort_by_key(|(flag, _)| group.param(flag).is_written());
     for (index, (flag, port)) in ports.iter().enumerate() {
@@ -115,6 +124,15 @@ fn clashes(group: &PodGroup, report: &mut Report) {
         if let Some((other, _)) = ports[..index].iter().find(|(_, taken)| taken == port) {
             let message = format!("`{flag}` and `{other}` are both {port}, so `ray start` exits");
             report.add(&RAY_PORT_CLASH, field, message).help("give each a port of its own");
+        } else if is_listed(*port) {
+            let message = format!("`{flag}` is {port}, which is a worker port too, so `ray start` exits");
+            report.add(&RAY_PORT_CLASH, listed, message).help("give each a port of its own");
+        } else if matches!(*flag, "ray-client-server-port" | "runtime-env-agent-port") && !PORTS.contains(port) {
+            let message = format!("`{flag}` is {port}, so `ray start` exits");
+            report
+                .add(&params::INVALID_START_PARAM, field, message)
+                .at_most(Severity::Warning)
+                .help("use 1024 to 65535");
         } else if let Some((min, max)) = range.filter(|(min, max)| (min..=max).contains(&port)) {
             let at = if field.is_written() { *flag } else { moved_bound(group) };
             let message = format!("`{flag}` is {port}, among the worker ports {min} to {max}, so `ray start` exits");
@@ -129,7 +147,7 @@ fn moved_bound(group: &PodGroup) -> &'static str {
 
 /// The range kept for worker processes, if there is a valid one.
 fn worker_range(group: &PodGroup, report: &mut Report) -> Option<(i64, i64)> {
-    let is_port = |port: i64| (1024..=65535).contains(&port);
+    let is_port = |port: i64| PORTS.contains(&port);
     if let Passed::Value(list) = start::passed(group, "worker-port-list") {
         if !list.split(',').all(|port| port.trim().parse().is_ok_and(is_port)) {
             let message = "`worker-port-list` is not a list of ports from 1024 to 65535, so `ray start` exits";
@@ -194,11 +212,23 @@ fn gcs_behind_service(workload: &Workload, head: &PodGroup, report: &mut Report)
     }
 }
 
+const HEAD_SERVERS: [(i64, &str); 2] = [(6379, "GCS"), (8265, "dashboard")];
+
 fn probes(group: &PodGroup, report: &mut Report) {
     let container = group.ray_container();
+    let probes = [container.liveness_probe(), container.readiness_probe(), container.startup_probe()];
+    if !group.group().is_head() && !group.pod().spec().host_network().is_true() {
+        for (probe, (port, server)) in probes.into_iter().flat_map(|probe| HEAD_SERVERS.map(|server| (probe, server))) {
+            if asks(probe, port) {
+                let message = format!("this asks port {port}, but only the head runs the {server}, so it never passes");
+                report
+                    .add(&PROBE_PORT_MISMATCH, probe, message)
+                    .help("remove it: KubeRay adds probes that suit a worker");
+            }
+        }
+    }
     for (flag, default) in [("dashboard-agent-listen-port", 52365), ("dashboard-port", 8265)] {
         let Some(port) = start::number(group, flag, None).filter(|port| *port != default) else { continue };
-        let probes = [container.liveness_probe(), container.readiness_probe(), container.startup_probe()];
         if let Some(probe) = probes.into_iter().find(|probe| asks(*probe, default)) {
             let message = format!("`{flag}` is {port}, but a probe asks {default}, so the Pod never turns ready");
             report

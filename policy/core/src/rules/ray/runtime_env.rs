@@ -1,7 +1,5 @@
 //! Runtime environments, of a RayJob and of Serve's applications.
 
-use std::path::Path;
-
 use super::document::{Document, unknown_keys};
 use super::{start, submitter};
 use crate::finding::{Fix, Report, Severity, list, quote, rules};
@@ -20,6 +18,16 @@ rules! {
         scope: Job,
         bad: "spec:\n  runtimeEnvYAML: |\n    envVars: {MODE: train}",
         good: "spec:\n  runtimeEnvYAML: |\n    env_vars: {MODE: train}",
+    }
+
+    /// A map in `runtimeEnvYAML` or `serveConfigV2` has the same key twice.
+    ///
+    /// KubeRay keeps the last value, so Ray never sees the first.
+    DUPLICATE_EMBEDDED_KEY = "duplicate-embedded-key", Ray, Warning {
+        mirrors: "KubeRay dashboardclient.UnmarshalRuntimeEnvYAML",
+        scope: Job,
+        bad: "spec:\n  runtimeEnvYAML: |\n    pip: [emoji]\n    pip: [requests]",
+        good: "spec:\n  runtimeEnvYAML: |\n    pip: [emoji, requests]",
     }
 
     /// Ray refuses a runtime environment.
@@ -67,8 +75,9 @@ spec:
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let Some(spec) = workload.job().map(|job| job.spec()) else { return };
-    let Some(document) = Document::read(spec.runtime_env()) else { return };
-    let env = RuntimeEnv::of(&document.root);
+    let Some(document) = Document::of(workload) else { return };
+    let env = RuntimeEnv::of(document.root);
+    document.repeated_keys(report, &DUPLICATE_EMBEDDED_KEY);
     validate(workload, &document, env, report);
     if let Some(submitter) = submitter::generated(workload) {
         expanded(&document, *env, submitter, report);
@@ -87,6 +96,12 @@ pub(super) fn validate(workload: &Workload, document: &Document<'_>, env: Runtim
     let mut refuse = |at: Field<'_>, fault: String, help: &str| {
         document.add(report, &INVALID_RUNTIME_ENV, at, fault).help(help);
     };
+    for list in [env.py_modules(), env.excludes()].into_iter().filter(|list| list.str().is_some()) {
+        refuse(list, "Ray refuses anything but a list here".into(), "put it in `[…]`");
+    }
+    if env.working_dir().has_content() {
+        refuse(env.working_dir(), "Ray takes only one `working_dir`".into(), "list the others in `py_modules`");
+    }
     let installers = [("pip", *env.pip()), ("uv", *env.uv()), ("conda", env.conda())];
     let used: Vec<_> = installers.into_iter().filter(|(_, field)| field.is_set()).collect();
     if let [_, (_, second), ..] = used[..] {
@@ -169,13 +184,11 @@ pub(super) fn only_uris(document: &Document<'_>, env: RuntimeEnv<'_>, why: &str,
 }
 
 fn missing_in_submitter(spec: JobSpec<'_>, document: &Document<'_>, submitter: Container<'_>, report: &mut Report) {
-    let env = RuntimeEnv::of(&document.root);
+    let env = RuntimeEnv::of(document.root);
     for path in locations(env).chain([env.pip().requirements(), env.uv().requirements()]) {
-        let mount_in = |container: Container<'_>| {
-            let mut mounts = container.mounts().iter().map(|mount| mount.path());
-            mounts.find(|mount| mount.is_set() && Path::new(path.text()).starts_with(mount.text())).map(Field::place)
-        };
-        if let (Some(mount), None) = (mount_in(spec.cluster().head().ray_container()), mount_in(submitter)) {
+        if let Some(mount) = start::mount_of(spec.cluster().head().ray_container(), path.text())
+            && start::mount_of(submitter, path.text()).is_none()
+        {
             let message = format!("{} is read by the submitter, which lacks the head's volume", quote(path.text()));
             document
                 .add(report, &UNREACHABLE_LOCAL_PATH, path, message)

@@ -99,7 +99,8 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     if source.is_absent() {
         let message = "there is no Serve config, so nothing is deployed and the RayService never turns ready";
         report.add(&INVALID_SERVE_CONFIG, source, message).help("add `serveConfigV2`, or use a RayCluster");
-    } else if let Some(document) = Document::read(source).filter(|document| document.root.field().entries().len() > 0) {
+    } else if let Some(document) = Document::of(workload).filter(|document| document.root.field().entries().len() > 0) {
+        document.repeated_keys(report, &runtime_env::DUPLICATE_EMBEDDED_KEY);
         report.doubting(head.creation.doubt(), |report| Reader { workload, document: &document, report }.config());
     }
 }
@@ -112,7 +113,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn config(&mut self) {
-        let config = ServeConfig::of(&self.document.root);
+        let config = ServeConfig::of(self.document.root);
         if config.applications().is_absent() || config.applications().entries().len() > 0 {
             return self.refuse(*config.applications(), "there is no list of `applications`", "add `applications`");
         }
@@ -128,6 +129,11 @@ impl Reader<'_> {
 
     fn refuse(&mut self, at: Field<'_>, fault: &str, help: &str) {
         let message = format!("{fault}, so Serve refuses the config");
+        self.document.add(self.report, &INVALID_SERVE_CONFIG, at, message).help(help);
+    }
+
+    fn fail(&mut self, at: Field<'_>, fault: &str, help: &str) {
+        let message = format!("{fault}, so the application is not deployed");
         self.document.add(self.report, &INVALID_SERVE_CONFIG, at, message).help(help);
     }
 
@@ -189,7 +195,7 @@ impl Reader<'_> {
             && (!text.starts_with('/') || (text.len() > 1 && text.ends_with('/')) || text.contains(['{', '}']))
         {
             let help = "start it with `/`, end it without, and use no braces";
-            self.refuse(route, &format!("{} is no route prefix", quote(text)), help);
+            self.fail(route, &format!("{} is no route prefix", quote(text)), help);
         }
         for field in [application.host(), application.port()].into_iter().filter(|field| field.is_set()) {
             self.refuse(field, "an application cannot have a host or port", "move it to `http_options`");
@@ -229,7 +235,26 @@ impl Reader<'_> {
             let fault = "`max_replicas_per_node` excludes `placement_group_bundles`";
             self.refuse(deployment.replicas_per_node(), fault, "remove one of them");
         }
+        for map in [*deployment, *deployment.actor(), *scaling] {
+            map.entries().for_each(|(key, value)| self.number(key, value));
+        }
         self.bounds(deployment);
+    }
+
+    /// Serve reads a number in quotes, but none with a unit.
+    fn number(&mut self, key: &str, field: Field<'_>) {
+        let (is_valid, wanted): (fn(f64) -> bool, _) = match key {
+            "max_queued_requests" => (|number| number > 0.0 || number == -1.0, "a number above 0, or -1"),
+            "max_ongoing_requests" | "target_ongoing_requests" => (|number| number > 0.0, "a number above 0"),
+            "health_check_period_s" | "health_check_timeout_s" => (|number| number > 0.0, "a time in seconds above 0"),
+            "num_cpus" | "num_gpus" => (|number| number >= 0.0, "a plain number, such as 0.5"),
+            "memory" => (|number| number >= 0.0, "a plain number of bytes"),
+            _ if key.ends_with("_s") => (|number| number >= 0.0, "a plain number of seconds"),
+            _ => return,
+        };
+        if field.is_set() && !field.number().or(field.text().parse().ok()).is_some_and(is_valid) {
+            self.fail(field, &format!("{} is not {wanted}", quote(key)), &format!("write {wanted}"));
+        }
     }
 
     fn bounds(&mut self, deployment: ServeDeployment<'_>) {
@@ -243,8 +268,6 @@ impl Reader<'_> {
             }
             _ => return,
         };
-        self.document
-            .add(self.report, &INVALID_SERVE_CONFIG, at, message + ", so the application fails to deploy")
-            .help("set `min_replicas` and `max_replicas` around it");
+        self.fail(at, &message, "set `min_replicas` and `max_replicas` around it");
     }
 }

@@ -3,8 +3,8 @@
 use super::document::Document;
 use super::network;
 use crate::finding::{Fix, Patch, Report, rules};
-use crate::model::{RayServiceSpec, ServeConfig, View};
-use crate::render::{PodGroup, Workload};
+use crate::model::{RayServiceSpec, ServeConfig, Service, View};
+use crate::render::{PodGroup, Workload, keys};
 
 rules! {
     /// Serve runs no proxy where KubeRay sends traffic or probes.
@@ -21,7 +21,8 @@ rules! {
     /// Serve's proxy listens on another port than the container port named `serve`.
     ///
     /// The Service follows the head's port, and each worker's readiness probe follows that worker's. All are 8000 by
-    /// default, and must change together with `http_options.port`.
+    /// default, and must change together with `http_options.port`. The gRPC proxy needs a port of its own, whose name
+    /// starts with `serve-`.
     SERVE_PORT_MISMATCH = "serve-port-mismatch", Ray, Warning {
         mirrors: "KubeRay common.BuildServeService",
         scope: Service,
@@ -32,9 +33,10 @@ rules! {
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let Some(spec) = workload.service().map(|service| service.spec()) else { return };
-    let Some(document) = Document::read(spec.serve_config()) else { return };
+    let Some(document) = Document::of(workload) else { return };
     location(workload, spec, &document, report);
-    let Some(port) = ServeConfig::of(&document.root).http().port().set().map_or(Some(8000), |port| port.int()) else {
+    grpc_port(workload, &document, report);
+    let Some(port) = ServeConfig::of(document.root).http().port().set().map_or(Some(8000), |port| port.int()) else {
         return;
     };
     for group in &workload.groups {
@@ -48,7 +50,7 @@ fn asks_proxy(group: &PodGroup) -> bool {
 }
 
 fn location(workload: &Workload, spec: RayServiceSpec<'_>, document: &Document<'_>, report: &mut Report) {
-    let config = ServeConfig::of(&document.root);
+    let config = ServeConfig::of(document.root);
     let (location, host) = (config.proxy_location(), config.http().host());
     let outcome = match location.text() {
         "Disabled" => Some("the Service has nothing to send requests to"),
@@ -80,6 +82,23 @@ fn location(workload: &Workload, spec: RayServiceSpec<'_>, document: &Document<'
     }
 }
 
+fn grpc_port(workload: &Workload, document: &Document<'_>, report: &mut Report) {
+    let grpc = ServeConfig::of(document.root).grpc();
+    let port = grpc.port().int().unwrap_or(9000);
+    let mut services = workload.objects_of("Service").map(|object| Service::of(&object.node).spec());
+    let Some(service) = services.find(|spec| spec.selector().get(keys::SERVE).is_set()) else { return };
+    let is_passed = service
+        .ports()
+        .iter()
+        .any(|listed| [listed.port(), listed.get("targetPort")].iter().any(|n| n.int() == Some(port)));
+    if grpc.servicers().has_content() && !is_passed {
+        let message = format!("the gRPC proxy listens on {port}, which the Serve Service does not pass");
+        document.add(report, &SERVE_PORT_MISMATCH, grpc.port().set().unwrap_or(*grpc), message).help(format!(
+            "declare `{{name: serve-grpc, containerPort: {port}}}` on the head, with KubeRay 1.6 or later"
+        ));
+    }
+}
+
 fn http_port(spec: RayServiceSpec<'_>, document: &Document<'_>, group: &PodGroup, port: i64, report: &mut Report) {
     let (container, is_head) = (group.group().ray_container(), group.group().is_head());
     let own = container.ports().named("serve").map(|own| own.number());
@@ -101,7 +120,7 @@ fn http_port(spec: RayServiceSpec<'_>, document: &Document<'_>, group: &PodGroup
                 .fix(follow)
         }
         None => document
-            .add(report, &SERVE_PORT_MISMATCH, ServeConfig::of(&document.root).http().port(), message)
+            .add(report, &SERVE_PORT_MISMATCH, ServeConfig::of(document.root).http().port(), message)
             .related(container.ports(), "no port here is named `serve`"),
     };
     finding.help("give `http_options.port` and the container port named `serve` of every group the same number");

@@ -1,12 +1,14 @@
 //! What `ray start` receives, and what a node then offers. The rules of this folder read a group through it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use crate::model::{Container, RayVersion};
 use crate::ray::flags::Flag;
 use crate::ray::image::Image;
 use crate::ray::shell::{self, Syntax};
 use crate::render::{PodGroup, Workload};
+use crate::tree::Field;
 
 /// The variable in which KubeRay offers the line that it generated.
 pub(super) const GENERATED_LINE: &str = "KUBERAY_GEN_RAY_START_CMD";
@@ -47,10 +49,13 @@ pub(super) fn passed(group: &PodGroup, name: &str) -> Passed {
     let field = group.param(name);
     let Some(value) = field.str() else { return if field.is_absent() { Passed::Nothing } else { Passed::Unknown } };
     let keeps_value = || Flag::named(name).is_some() && group.ray_start.contains(&format!(" --{name}="));
-    match value.to_lowercase().as_str() {
-        "true" if !keeps_value() => return Passed::Bare,
-        "false" if !keeps_value() => return Passed::Nothing,
-        _ => {}
+    for (word, passed) in [("true", Passed::Bare), ("false", Passed::Nothing)] {
+        if value.eq_ignore_ascii_case(word) && !keeps_value() {
+            return passed;
+        }
+    }
+    if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:/-".contains(&byte)) {
+        return Passed::Value(value.to_owned());
     }
     let is_last = group.params.entries().last().is_some_and(|(last, _)| last == name);
     let word = format!("={}", if is_last { value.trim_end_matches('\n') } else { value });
@@ -97,6 +102,12 @@ pub(super) fn may_hold_gpu(container: Container<'_>) -> bool {
         || !resources.claims().is_absent()
         || container.security_context().privileged().is_true()
         || container.variable("NVIDIA_VISIBLE_DEVICES").is_some()
+}
+
+/// The `mountPath` of the container under which a path lies.
+pub(super) fn mount_of<'a>(container: Container<'a>, path: &str) -> Option<Field<'a>> {
+    let mut mounts = container.mounts().iter().map(|mount| mount.path());
+    mounts.find(|mount| mount.is_set() && Path::new(path).starts_with(mount.text()))
 }
 
 /// The release of Ray that a container's image tag names.

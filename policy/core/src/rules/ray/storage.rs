@@ -1,5 +1,6 @@
 //! The external Redis in which the GCS keeps its state.
 
+use super::network;
 use crate::finding::{Fix, Patch, Report, rules};
 use crate::kube::Kind;
 use crate::model::Cluster;
@@ -63,6 +64,13 @@ fn address(cluster: Cluster<'_>, report: &mut Report) {
             .add(&UNUSABLE_REDIS_ADDRESS, field, "the Redis address has no port, so `ray start` exits")
             .help("write it as `host:6379`")
             .fix(Fix::guess("Add port 6379", [Patch::Set(field.place(), format!("{}:6379", field.text()).into())]));
+    } else if host.rsplit_once(':').is_some_and(|(name, _)| network::is_loopback(name))
+        && head.template().spec().all_containers().count() == 1
+        && !head.template().spec().host_network().is_true()
+    {
+        report
+            .add(&UNUSABLE_REDIS_ADDRESS, field, "the head looks for Redis in its own Pod, so `ray start` exits")
+            .help("name the Service of your Redis");
     } else if spec.gcs().is_absent()
         && !head.ray_container().may_have("RAY_REDIS_ADDRESS")
         && head.params().get("address").is_absent()

@@ -60,23 +60,38 @@ workerGroupSpecs: []
     }
 }
 
+const SAME_RELEASE: &str = "use one release of Ray in every image";
+
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let Some(spec) = workload.cluster().map(|cluster| cluster.spec()) else { return };
     let head = spec.head().ray_container();
     for group in spec.workers().iter() {
-        if !other_ray(head, group.ray_container(), "these workers never join", report) {
+        if !other_ray(spec, group.ray_container(), "these workers never join", report) {
             other_python(head, group.ray_container(), report);
         }
     }
     if spec.autoscales() {
-        other_ray(head, spec.autoscaler().container(), "the autoscaler may not understand it", report);
+        other_ray(spec, spec.autoscaler().container(), "the autoscaler may not understand it", report);
     }
     declared(workload, spec, report);
     start::started(workload).for_each(|group| too_old(spec, group, report));
 }
 
-fn other_ray(head: Container<'_>, other: Container<'_>, outcome: &str, report: &mut Report) -> bool {
-    let [ours, theirs] = [head, other].map(|container| Image::new(container.image().text()).release());
+fn other_ray(spec: ClusterSpec<'_>, other: Container<'_>, outcome: &str, report: &mut Report) -> bool {
+    let head = spec.head().ray_container();
+    let images = [head, other].map(|container| Image::new(container.image().text()));
+    // The tags of an image of your own are Ray's releases if one of them is the `rayVersion`.
+    let is_tagged_alike = images[0].shares_repository(images[1])
+        && images.iter().any(|image| image.version().is_some_and(|tag| tag == spec.ray_version().text()));
+    let [ours, theirs] = images.map(|image| if is_tagged_alike { image.version() } else { image.release() });
+    if let (Some(pinned), true) = (ours.xor(theirs), images.iter().any(|image| image.floats())) {
+        let message = format!("one image has Ray {pinned} and the other whichever is newest, so {outcome}");
+        report
+            .add(&RAY_VERSION_MISMATCH, other.image(), message + " once they differ")
+            .related(head.image(), "the head's image")
+            .help(SAME_RELEASE);
+        return true;
+    }
     let Some((ours, theirs)) = ours.zip(theirs).filter(|(ours, theirs)| ours != theirs) else { return false };
     let image = other.image();
     let range = image.text().rfind(&format!(":{theirs}")).map(|colon| colon + 1..colon + 1 + theirs.len());
@@ -86,16 +101,17 @@ fn other_ray(head: Container<'_>, other: Container<'_>, outcome: &str, report: &
         .add(&RAY_VERSION_MISMATCH, image, format!("this image has Ray {theirs} and the head {ours}, so {outcome}"))
         .focus(range.clone().map_or(Focus::Value, Focus::Within))
         .related(head.image(), "the head's image")
-        .help("use one release of Ray in every image")
+        .help(SAME_RELEASE)
         .fix(range.filter(|_| is_plain).map(retag));
     true
 }
 
 fn other_python(head: Container<'_>, worker: Container<'_>, report: &mut Report) {
     let [ours, theirs] = [head, worker].map(|container| Image::new(container.image().text()));
-    // Up to Ray 2.61, the default is never newer than Python 3.10.
+    // The default is never newer than Python 3.9 up to Ray 2.49, nor than 3.10 up to Ray 2.61.
     let is_default_below = |container, image: Image<'_>, minor: u8| {
-        image.is_official() && minor > 10 && start::image_version(container).is_some_and(|v| v < RayVersion(2, 62, 0))
+        let until = RayVersion(2, if minor > 10 { 62 } else { 50 }, 0);
+        image.is_official() && minor > 9 && start::image_version(container).is_some_and(|version| version < until)
     };
     let differ = match (ours.python(), theirs.python()) {
         (Some(ours), Some(theirs)) => ours != theirs,

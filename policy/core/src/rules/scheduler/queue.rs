@@ -1,6 +1,7 @@
 //! The labels that choose a scheduler's queue.
 
 use crate::finding::{Fix, Patch, Report, list, quote, rules};
+use crate::model::Metadata;
 use crate::render::{Workload, keys};
 use crate::settings::Scheduler;
 
@@ -14,6 +15,17 @@ rules! {
         scope: Cluster,
         bad: "metadata: {labels: {yunikorn.apache.org/queue: org.ml}}",
         good: "metadata: {labels: {yunikorn.apache.org/queue: root.org.ml}}",
+    }
+
+    /// Under KAI, the resource names no queue.
+    ///
+    /// KubeRay hands the Pods to KAI all the same. They stay Pending, unless KAI has a default queue for them.
+    KAI_WITHOUT_QUEUE = "kai-without-queue", Scheduler, Warning {
+        mirrors: "KubeRay kaischeduler.AddMetadataToChildResource",
+        settings: "scheduler: kai-scheduler",
+        scope: Cluster,
+        bad: "metadata: {labels: {}}",
+        good: "metadata: {labels: {kai.scheduler/queue: research}}",
     }
 
     /// A label is for another batch scheduler than the operator's.
@@ -47,6 +59,17 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
             .add(&UNQUALIFIED_QUEUE, queue, format!("YuniKorn finds no queue {}", quote(queue.text())))
             .help(format!("write {}", quote(&full)))
             .fix(Fix::guess("Start the name with `root.`", [Patch::Set(queue.place(), full.into())]));
+    }
+    let names_queue = |metadata: Metadata<'_>| {
+        [metadata.labels(), metadata.annotations()].iter().any(|map| !map.get(keys::KAI_QUEUE).is_absent())
+    };
+    if scheduler == Scheduler::Kai
+        && !names_queue(workload.own_metadata())
+        && workload.head().is_some_and(|head| !names_queue(head.pod().metadata()))
+    {
+        report
+            .add(&KAI_WITHOUT_QUEUE, labels.get(keys::KAI_QUEUE), "no queue is named, so KAI leaves the Pods Pending")
+            .help(format!("add the label `{}`", keys::KAI_QUEUE));
     }
     let sets_own = workload.groups.iter().any(|group| group.group().template().spec().scheduler_name().is_set());
     if workload.target.settings.scheduler.is_none() || (scheduler == Scheduler::None && sets_own) {

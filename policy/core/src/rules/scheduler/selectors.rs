@@ -1,6 +1,6 @@
 //! The Pods that spread constraints and Pod affinity select, against the labels that KubeRay gives its Pods.
 
-use crate::finding::{Fix, Patch, Report, quote, rules, suggest};
+use crate::finding::{Fix, Patch, Report, list, quote, rules, suggest};
 use crate::model::{LabelSelector, PodTerm, Spread};
 use crate::render::{PodGroup, Workload, keys};
 use crate::tree::Field;
@@ -66,6 +66,7 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
             for term in affinity.required().iter().chain(affinity.preferred().iter().map(|term| term.pod_term())) {
                 topology_key(term.topology_key(), report);
                 names_parent(workload, term, report);
+                names_no_group(workload, term, report);
             }
         }
     }
@@ -140,5 +141,23 @@ fn names_parent(workload: &Workload, term: PodTerm<'_>, report: &mut Report) {
         report
             .add(&SELECTOR_MISSES_PODS, wanted, "the cluster's name gets a random suffix, so this selects no Pod")
             .help(format!("use `matchLabelKeys: [{}]` instead", keys::CLUSTER));
+    }
+}
+
+/// A term that names no cluster is taken to mean this one, whose groups and types of node are known.
+fn names_no_group(workload: &Workload, term: PodTerm<'_>, report: &mut Report) {
+    let wanted = term.selector().labels();
+    let is_local = wanted.get(keys::CLUSTER).str().is_none_or(|name| name == workload.metadata().name().text())
+        && term.namespaces().is_absent()
+        && term.namespace_selector().is_absent();
+    let groups: Vec<_> = workload.groups.iter().map(|group| group.group().name()).collect();
+    for (key, values) in [(keys::GROUP, groups), (keys::NODE_TYPE, vec!["head", "worker"])] {
+        let field = wanted.get(key);
+        if is_local && field.is_set() && !values.contains(&field.text()) && !values.contains(&"") {
+            let message = format!("no Pod of the cluster has this `{key}`, so the term selects none of them");
+            report
+                .add(&SELECTOR_MISSES_PODS, field, message)
+                .help(format!("write {}", list(values.iter().take(8), "or")));
+        }
     }
 }

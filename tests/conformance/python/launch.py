@@ -1,31 +1,23 @@
-"""Records what Ray's VM cluster launcher does with each file in cases.yaml.
+"""Put VM cluster files to Ray's launcher, against a mock of EC2.
 
-    pip install "ray[default]==2.61.0" boto3 "moto[ec2,iam]" jsonschema pyyaml
-    python record.py                   write the verdicts into cases.yaml
-    python record.py --launch FILE...  print each file's verdict, and the subnet of each node type
+Each line of standard input is {"text": <a file>, "path": <a dotted field or null>, "obliging": <which account>}.
+Each line of standard output is the verdict, with what was sent and where the instances landed.
 
 The verdicts are:
 
     rejected  some step raised, on the laptop or later on the head
     ignored   a node_config value or a setup command never reached its node, or deleting the
-              field in the heading leaves every effect the same
+              field at `path` leaves every effect the same
     accepted  neither
-    account   the verdict changes in a second, obliging account, so the file does not settle it
 """
 
-from __future__ import annotations
-
-import argparse
-import re
+import contextlib
+import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import yaml
 from mock_launch import Json, Trace, prepare, run
-
-CASES = Path(__file__).with_name("cases.yaml")
-CASE = re.compile(r"^--- # (?P<name>\S+) \| (?P<path>\S+) \| \S+\n(?P<text>.*?)(?=^---|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def contains(sent: Any, written: Any) -> bool:
@@ -82,34 +74,16 @@ def judge(config: Json, path: str | None, obliging: bool) -> tuple[str, str, Tra
     return "accepted", "", trace
 
 
-def record(case: re.Match[str]) -> str:
-    """Return the case with its verdict."""
-    config, path = yaml.safe_load(case["text"]), None if case["path"] == "-" else case["path"]
-    verdict, evidence, _ = judge(config, path, obliging=False)
-    if judge(config, path, obliging=True)[0] != verdict:
-        verdict = "account"
-    print(f"{case['name']}: {verdict} {evidence}", flush=True)
-    return f"--- # {case['name']} | {case['path']} | {verdict}\n{case['text']}"
-
-
-def launch(file: Path) -> bool:
-    """Print what becomes of a file, and return whether all of it was used."""
-    verdict, evidence, trace = judge(yaml.safe_load(file.read_text()), None, obliging=False)
-    subnets = {name: sent.get("SubnetId") for name, sent in trace.launches.items()}
-    print(f"{file}: {verdict} {evidence or subnets}", flush=True)
-    return verdict == "accepted"
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--launch", type=Path, nargs="+", metavar="FILE")
-    files = parser.parse_args().launch
+def main() -> None:
+    """Answer each line."""
     prepare()
-    if files:
-        return int(False in [launch(file) for file in files])
-    CASES.write_text(CASE.sub(record, CASES.read_text()))
-    return 0
+    for line in sys.stdin:
+        question = json.loads(line)
+        with contextlib.redirect_stdout(sys.stderr):
+            verdict, evidence, trace = judge(yaml.safe_load(question["text"]), question["path"], question["obliging"])
+        answer = {"verdict": verdict, "evidence": evidence, "sent": trace.launches, "subnets": trace.subnets}
+        print(json.dumps(answer, default=str), flush=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

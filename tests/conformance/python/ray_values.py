@@ -1,14 +1,17 @@
-"""Records what bash and Ray make of start parameters, entrypoints, runtime environments and Serve configs.
+"""Print what bash and Ray make of start parameters, entrypoints, runtime environments and Serve configs.
 
-Run it with a Python that has `ray[serve]`, without a network: `unshare -n python record_ray.py > ray.jsonl`.
-No node is started: `ray start` runs up to the point where it would start processes.
+Each line of standard output is one value, with whether it was refused. No node is started and nothing is connected
+to: `ray start` runs up to the point where it would start processes.
 """
 
 import contextlib
 import io
 import json
 import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -17,6 +20,7 @@ from ray._private.resource_and_label_spec import ResourceAndLabelSpec
 from ray._private.runtime_env.validation import validate_uri
 from ray.runtime_env import RuntimeEnv
 from ray.scripts.scripts import start
+from ray.serve._private.utils import validate_route_prefix
 from ray.serve.config import AutoscalingConfig
 from ray.serve.schema import ServeDeploySchema
 
@@ -38,6 +42,8 @@ VALUES = {
     "temp-dir": ["/tmp/x", "tmp/x"],
     "node-name": ["a b", "'a b'", "a(b)", "a#b", "it's", "a --num-cpus=1"],
     "port": ["6379", "6380", "8265", "10001", "12000"],
+    "ray-client-server-port": ["80", "10001", "9999"],
+    "runtime-env-agent-port": ["0", "80", "9999"],
     "redis-shard-ports": ["6390"],
     "object-manager-port": ["0", "8076", "8080", "8265", "10001", "10002", "19999", "20000", "52365"],
     "min-worker-port": ["0", "80", "9000", "11000", "19999", "20000"],
@@ -56,6 +62,8 @@ RUNTIME_ENVS = [
     *["pip: [a]", "pip: {packages: [a]}", "pip: {a: '1'}", "pip: [{a: 1}]", "{pip: [a], uv: [b]}"],
     *["{pip: [a], conda: b}", "working_dir: s3://b/a.zip", "working_dir: https://h/a.zip?x=1"],
     *["working_dir: https://h/repository", "working_dir: local:///a", "py_modules: ['s3://b/a']"],
+    *["py_modules: s3://b/a.zip", "py_modules: ['s3://b/a.whl']", "working_dir: ['s3://b/a.zip']"],
+    *["excludes: data", "excludes: [data]"],
 ]
 APPLICATIONS = [
     *["{import_path: 'a:b'}", "{import_path: a.b}", "{import_path: a}", "{import_path: 'a:b:c'}", "{name: a}"],
@@ -74,6 +82,8 @@ DEPLOYMENTS = [
     *["max_replicas_per_node: 1, placement_group_bundles: [{CPU: 1}]", "max_ongoing_requests: 0"],
     *["max_queued_requests: 0", "max_queued_requests: -1", "ray_actor_options: {num_cpus: -1}"],
     *["ray_actor_options: {num_cpus: 500m}", "ray_actor_options: {memory: 1Gi}", "ray_actor_options: {num_cpus: '1'}"],
+    *["health_check_period_s: 0", "health_check_timeout_s: 30s", "graceful_shutdown_timeout_s: 0"],
+    *[f"autoscaling_config: {{{c}}}" for c in ["target_ongoing_requests: 0", "upscale_delay_s: 30s", "max_replicas: 0"]],
 ]
 
 
@@ -82,15 +92,21 @@ class Started(Exception):
 
 
 def node(params: Any, **_: Any) -> None:
+    """Stand in for a node, after the checks that it makes first."""
     params.update_pre_selected_port()
-    ResourceAndLabelSpec(params.num_cpus or 0, 0, params.memory or 0, 0, params.resources, {}).to_resource_dict()
+    offer = ResourceAndLabelSpec(params.num_cpus or 0, 0, params.memory or 0, 0, params.resources or {}, {})
+    offer._is_resolved = True  # Resolving would look at this machine.
+    offer.to_resource_dict()
     raise Started
 
 
-def calls(script: str) -> list[list[str]]:
-    """The commands that bash runs for a script, none of which exists."""
-    spy = 'PATH=; command_not_found_handle() { printf "%s\\0" "$@" >&3; printf "\\1" >&3; }; exec 3>&1 >&2\n'
-    output = subprocess.run(["bash", "-c", spy + script], capture_output=True, text=True, cwd="/proc").stdout
+def calls(script: str, status: int = 0) -> list[list[str]]:
+    """The commands that bash runs for a script. None of them exists, and each ends with `status`."""
+    note = 'printf "%s\\0" "$@" >&3; printf "\\1" >&3'
+    spy = f"PATH=.; command_not_found_handle() {{ {note}; return {status}; }}; exec 3>&1 >&2\n"
+    with tempfile.TemporaryDirectory() as folder:
+        output = subprocess.run(["bash", "-c", spy + script], capture_output=True, text=True, cwd=folder).stdout
+        assert not any(Path(folder).iterdir()), "the shell took a part of the value for a redirection"
     return [call.split("\0")[:-1] for call in output.split("\1")[:-1]]
 
 
@@ -103,6 +119,8 @@ def ray_start(is_head: bool, name: str, value: str) -> None:
         elif text.lower() == "true":
             line += f" --{key} "
     with (
+        mock.patch.dict("os.environ"),
+        mock.patch("socket.socket.connect", side_effect=OSError("nothing is connected to")),
         mock.patch("ray._private.node.Node", node),
         mock.patch("ray._private.services.get_node_ip_address", return_value="127.0.0.1"),
         mock.patch("ray._common.usage.usage_lib.show_usage_stats_prompt"),
@@ -113,8 +131,9 @@ def ray_start(is_head: bool, name: str, value: str) -> None:
 
 def submit(entrypoint: str) -> None:
     """Fails unless the submitter's shell runs `ray job submit`, then the log follower, and nothing else."""
-    ran = calls(f"if ! false ; then ray job submit -- {entrypoint.strip()} ; fi ; follow")
-    assert [call[0] for call in ran] == ["ray", "follow"]
+    for status in [0, 1]:
+        ran = calls(f"if ! false ; then ray job submit -- {entrypoint.strip()} ; fi ; follow", status)
+        assert [call[0] for call in ran] == ["ray", "follow"]
 
 
 def runtime_env(text: str) -> None:
@@ -126,6 +145,7 @@ def runtime_env(text: str) -> None:
 
 def serve(text: str) -> None:
     for application in ServeDeploySchema.model_validate(yaml.safe_load(text)).applications:
+        validate_route_prefix(application.route_prefix)
         for deployment in application.deployments:
             if isinstance(deployment.autoscaling_config, dict):
                 AutoscalingConfig(**deployment.autoscaling_config)
@@ -158,5 +178,14 @@ def cases() -> Iterator[dict[str, object]]:
             yield {"at": at, "key": key, "value": value, "refused": refuses(run, value)}
 
 
-for case in list(cases()):
-    print(json.dumps(case))
+def main() -> None:
+    # Whatever stops these two would make every value look refused.
+    with contextlib.redirect_stdout(sys.stderr):
+        for is_head in [True, False]:
+            ray_start(is_head, "num-cpus", "1")
+    for case in list(cases()):
+        print(json.dumps(case))
+
+
+if __name__ == "__main__":
+    main()

@@ -93,6 +93,7 @@ class Trace:
     error: str | None = None
     stage: str = "ray up"
     launches: dict[str, Json] = field(default_factory=dict)  # node type: RunInstances
+    subnets: dict[str, list[str]] = field(default_factory=dict)  # node type: the subnet of each instance
     other_writes: list[tuple[str, Json]] = field(default_factory=list)
     setups: dict[str, Json] = field(default_factory=dict)  # node type: SSH step inputs
     scaling: Json = field(default_factory=dict)
@@ -180,7 +181,10 @@ def capture_aws(trace: Trace) -> Iterator[None]:
             spec["Tags"] = [tag for tag in spec["Tags"] if tag["Key"] not in HASH_TAGS]
             tags = {tag["Key"]: tag["Value"] for tag in spec["Tags"]}
             trace.launches[tags[TAG_RAY_USER_NODE_TYPE]] = sent
-        elif not operation.startswith(("Describe", "Get", "List")):
+            reply = real_call(client, operation, params)
+            trace.subnets[tags[TAG_RAY_USER_NODE_TYPE]] = [instance["SubnetId"] for instance in reply["Instances"]]
+            return reply
+        if not operation.startswith(("Describe", "Get", "List")):
             trace.other_writes.append((operation, sent))
         return real_call(client, operation, params)
 
