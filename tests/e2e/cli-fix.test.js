@@ -18,11 +18,16 @@ commandTest("--fix applies the safe fixes, and --unsafe-fixes the rest", files, 
   assert.deepEqual(readdirSync(cli.folder), ["guess.yaml", "safe.yaml"]);
 });
 
-commandTest("--diff writes nothing, and gives a patch that applies", files, (cli) => {
-  const { status, stdout } = cli.run("check safe.yaml --diff");
-  assert.deepEqual([status, cli.read("safe.yaml")], [1, misspelt]);
+/** @param {string} text */
+const untidy = (text) => text.replace("      maxRep", "\n$&").trimEnd().replaceAll("\n", "\r\n");
+const patched = { "safe.yaml": misspelt, 'my "é".yaml': untidy(misspelt) };
+
+commandTest("--diff writes nothing, and gives a patch that applies", patched, (cli) => {
+  const texts = () => Object.keys(patched).map((name) => cli.read(name));
+  const { status, stdout } = cli.run("check --diff");
+  assert.deepEqual([status, texts()], [1, Object.values(patched)]);
   assert.equal(run("git", ["apply", "-p0"], { cwd: cli.folder, input: stdout }).status, 0);
-  assert.equal(cli.read("safe.yaml"), sound);
+  assert.deepEqual(texts(), [sound, untidy(sound)]);
 });
 
 commandTest("a fixed file keeps its mode and its links", files, (cli) => {

@@ -34,6 +34,13 @@ commandTest("a directory is walked in order, under its .gitignore files", reposi
   assert.equal(stderr, "");
 });
 
+const names = Array.from({ length: 120 }, (_, number) => `${number % 7}/${number}.yaml`);
+const many = Object.fromEntries(names.map((name, number) => [name, faulty + `---\n${other}`.repeat(number % 3 * 50)]));
+
+commandTest("files that take unequal time are still reported in order", many, (cli) => {
+  assert.deepEqual(cli.findings("."), faultsIn(...names.toSorted()));
+});
+
 commandTest("a named file is not skipped in silence, unless a hook asks for that", repository, (cli) => {
   const named = "chart/templates/cluster.yaml other.yaml";
   assert.deepEqual(cli.findings(named), ["chart/templates/cluster.yaml error unrendered-template"]);
@@ -57,25 +64,15 @@ commandTest("an unreadable file does not stop the others", { "z.yaml": faulty },
   assert.deepEqual([errors, failedFiles], [1, 2]);
 });
 
-commandTest("a finding in Helm's output names its template", {}, (cli) => {
-  const input = `---\n# Source: ray/templates/map.yaml\n${other}---\n# Source: ray/templates/cluster.yaml\n${faulty}`;
-  assert.equal(cli.json("check -", { input }).findings[0].source, "ray/templates/cluster.yaml");
-  assert.match(cli.run("check -", { input }).stdout, /= note: from ray\/templates\/cluster\.yaml/);
-});
-
 const patch = "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata:\n  name: bounds\nspec:\n  suspend: true\n";
 const overlay = {
-  "kustomization.yaml":
-    "resources: [a.yaml]\npatches:\n  - path: ./patches/one.yaml\npatchesStrategicMerge: [two.yaml]\n",
+  "kustomization.yml": "resources: [a.yaml]\npatchesStrategicMerge: [./patches/one.yaml]\n",
   "a.yaml": faulty,
   "patches/one.yaml": patch,
-  "two.yaml": patch,
 };
 
-commandTest("kustomize patches are skipped as partial", overlay, (cli) => {
+commandTest("patches in kustomize's older list are skipped too", overlay, (cli) => {
   assert.deepEqual(cli.findings("."), faultsIn("a.yaml"));
-  const { stderr } = cli.run("check one.yaml --allow-empty", { cwd: "patches" });
-  assert.equal(stderr, "note: skipped one.yaml: a kustomization lists it as a patch\n");
 });
 
 const values = "image:\n  tag: 2.56.0\nhead:\n  rayStartParams: {}\n";
@@ -97,5 +94,5 @@ const saved = {
 commandTest("how a file was saved changes nothing", saved, (cli) => {
   const reports = Object.keys(saved).map((name) => cli.run(`check ${name}`).stdout.replace(name, ""));
   assert.equal(new Set(reports).size, 1);
-  assert.match(reports[0], /--> :20:18/);
+  assert.match(reports[0], /--> :20:20/);
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { run } from "./support/cli.js";
 import { commandTest, fixture } from "./support/command.js";
 import { version } from "./support/package.js";
 
@@ -13,10 +14,11 @@ const files = { "a.yaml": fixture("replica-bounds"), "gang.yaml": fixture("sound
 commandTest("check shows the lines, the help, the fix and what it assumed", files, (cli) => {
   const { status, stdout, stderr } = cli.run("check a.yaml --kuberay 1.7");
   assert.deepEqual([status, stderr], [1, ""]);
-  assert.match(stdout, /^error\[min-above-max\]: .*\n +--> a\.yaml:20:18\n/);
-  assert.match(stdout, /20 \| {5}minReplicas: 5 .*\n {3}\| {18}\^\n21 \| {5}maxReplicas: 2\n {3}\| {18}- the maximum/);
+  assert.match(stdout, /^error\[min-above-max\]: .*\n +--> a\.yaml:20:20\n/);
+  assert.match(stdout, /20 \| {7}minReplicas: 5 .*\n {3}\| {20}\^\n21 \| {7}maxReplicas: 2\n {3}\| {20}- the maximum/);
   assert.match(stdout, /= help: .*\n.*= unsafe fix: /);
-  assert.match(stdout, /Checked 1 object in 1 file: 1 error\.\n.*\nAssumed KubeRay 1\.7 with no batch scheduler\.\n$/);
+  assert.match(stdout, /Checked 1 object in 1 file: 1 error\.\n.*\n`rayward explain min-above-max` says more/);
+  assert.match(stdout, /\nAssumed KubeRay 1\.7 with no batch scheduler\.\n$/);
   assert.match(cli.run("check gang.yaml").stdout, /no problems\.\nAssumed .* yunikorn \(inferred from labels\)\.\n$/);
 });
 
@@ -56,8 +58,21 @@ commandTest("render sums up each group and the gang", files, (cli) => {
   const { status, stdout } = cli.run("render gang.yaml --namespace ml");
   assert.equal(status, 0);
   assert.match(stdout, /^RayCluster\/gang in namespace ml\n/);
+  assert.match(stdout, /\nEvery pod\n {2}labels [^:]* ray\.io\/cluster=gang\n/);
   assert.match(stdout, /workers: 2 pods\n {2}labels .*example\.com\/zone=west.*command +ray start /s);
   assert.match(stdout, /NAME +MIN MEMBERS +EACH RESERVES\n +headgroup +1 +cpu=2 memory=8Gi\n +workers +2 +cpu=4 /);
+});
+
+commandTest("render folds a command into one that bash reads the same", {}, (cli) => {
+  const params = `rayStartParams: {temp-dir: "'/${"long".repeat(20)}  --name'"}\n    template:`;
+  const input = fixture("sound-cluster").replace("template:", params);
+  const [, folded] = /command +(ray start.*?[^\\])\n/s.exec(cli.run("render -", { input }).stdout) ?? [];
+  const [head] = cli
+    .json("render -", { input })
+    .items.filter((/** @type {{ kind: string }} */ { kind }) => kind === "Pod");
+  const words = (/** @type {string} */ line) => run("bash", ["-c", `printf '%s\\n' ${line}`]).stdout;
+  assert.match(folded, /\\\n/);
+  assert.equal(words(folded), words(head.spec.containers[0].args[0].split(";").at(-1)));
 });
 
 commandTest("render gives one Pod per group, or all of them", files, (cli) => {
@@ -91,18 +106,34 @@ commandTest("a closed pipe does not hide a failure", files, async (cli) => {
 });
 
 commandTest("explain describes a rule, lists them, and suggests a name", {}, (cli) => {
-  assert.match(cli.run("explain min-above-max").stdout, /^# min-above-max\n.*Wrong.*minReplicas: 5.*Right/s);
+  assert.match(cli.run("explain min-above-max").stdout, /^min-above-max\n.*Wrong.*\n {4}minReplicas: 5.*Right/s);
   assert.match(cli.run("explain").stdout, /^min-above-max +operator +error +A worker group/m);
-  const { status, stderr } = cli.run("explain min-over-max");
-  assert.deepEqual([status, stderr], [2, "error: unknown rule `min-over-max`; did you mean `min-above-max`?\n"]);
+  const { status, stderr } = cli.run("explain min-abve-max");
+  assert.deepEqual([status, stderr], [2, "error: unknown rule `min-abve-max`; did you mean `min-above-max`?\n"]);
 });
 
-commandTest("help, version, completions and bad usage", {}, (cli) => {
+commandTest("help, version and bad usage", {}, (cli) => {
   assert.match(cli.run("--help").stdout, /Examples:\n {2}rayward check/);
   assert.equal(cli.run("--version").stdout, `rayward ${version}\n`);
-  assert.match(cli.run("completions zsh").stdout, /--unsafe-fixes/);
+  for (const command of ["check", "render", "plan", "explain", "lsp", "completions"]) {
+    assert.match(cli.run(`${command} --help`).stdout, new RegExp(`Examples:\\n.*rayward ${command}`));
+  }
+  assert.match(cli.run(".").stderr, /tip: to check it, run `rayward check \.`/);
   for (const args of [[], ["check", "--format", "xml"], ["check", "--fix", "--diff"], ["render"]]) {
     const { status, stdout, stderr } = cli.run(args);
     assert.deepEqual([status, stdout, stderr.length > 0], [2, "", true]);
   }
+});
+
+commandTest("bash completes flags, their values and the names of rules", {}, (cli) => {
+  const script = cli.run("completions bash").stdout;
+  /** @param {string} line */
+  const completed = (line) => {
+    const call = 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _rayward $1 $last $before; echo $COMPREPLY';
+    const [last, before] = line.split(" ").reverse();
+    const env = { PATH: process.env.PATH, last, before };
+    return run("bash", ["-s", ...line.split(" ")], { input: script + call, env }).stdout.trim();
+  };
+  const lines = ["rayward check --unsafe", "rayward check --scheduler yu", "rayward explain min-above-m"];
+  assert.deepEqual(lines.map(completed), ["--unsafe-fixes", "yunikorn", "min-above-max"]);
 });

@@ -34,7 +34,7 @@ commandTest("SARIF is valid, and has rule help and fixes that apply", files, (cl
     );
   }
   const [{ deletedRegion, insertedContent }] = results[1].fixes[0].artifactChanges[0].replacements;
-  assert.deepEqual(deletedRegion, { startLine: 21, startColumn: 18, endLine: 21, endColumn: 19 });
+  assert.deepEqual(deletedRegion, { startLine: 21, startColumn: 20, endLine: 21, endColumn: 21 });
   assert.equal(insertedContent.text, "5");
 });
 
@@ -62,7 +62,7 @@ commandTest("GitHub gets one command per finding, and none from the user's text"
   assert.match(commands[0] ?? "", /^::error title=invalid-group-label-value,file=a <&">%2C50%25%3A é\\n\.yaml,line=/);
   assert.match(
     commands[1],
-    /^::error title=min-above-max,file=bounds\.yaml,line=20,endLine=20,col=18,endColumn=18::.*%0Ahelp: /,
+    /^::error title=min-above-max,file=bounds\.yaml,line=20,endLine=20,col=20,endColumn=20::.*%0Ahelp: /,
   );
   assert.match(commands[2], /^::warning /);
 });

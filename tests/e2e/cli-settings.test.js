@@ -1,4 +1,4 @@
-// rayward.yaml, the flags and baselines.
+// rayward.yaml, the flags, ignore comments and baselines.
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -63,7 +63,8 @@ commandTest("settings that cannot be meant are refused, with a suggestion", { "a
     ["excludes: [a]", /did you mean `exclude`\?/],
     ["operator: {loginshell: true}", /`operator\.loginshell`; did you mean `loginShell`\?/],
     ["operator: {loginShell: maybe}", /`operator\.loginShell`: invalid type/],
-    ["rules: {min-over-max: off}", /did you mean `min-above-max`\?/],
+    ["rules: {min-abve-max: off}", /did you mean `min-above-max`\?/],
+    ["rules: {min-above-max: loud}", /`rules\.min-above-max` cannot be `loud`; use `off`, `info`/],
     ["overrides: [{path: [a]}]", /`overrides\[0\]`: unknown setting `path`; did you mean `paths`\?/],
     ["overrides: [{kuberay: '1.8'}]", /needs `paths`/],
     ["- a list", /must be a map/],
@@ -76,6 +77,18 @@ commandTest("settings that cannot be meant are refused, with a suggestion", { "a
     assert.match(stderr, /rayward\.yaml: /);
     assert.match(stderr, message);
   }
+});
+
+const ignoring = {
+  "annotation.yaml": faulty.replace("metadata:", "metadata:\n  annotations: {rayward.io/ignore: min-above-max}"),
+  "document.yaml": `# rayward: ignore[min-above-max]\n${faulty}`,
+  "entry.yaml": faulty.replace("  workerGroupSpecs:", "  # rayward: ignore[min-above-max]\n$&"),
+  "line.yaml": faulty.replace("expect: min-above-max", "rayward: ignore[duplicate-key, min-above-max]"),
+  "misspelt.yaml": faulty.replace("expect: min-above-max", "rayward: ignore[min-abve-max]"),
+};
+
+commandTest("a comment or an annotation ignores a finding, if it names the rule", ignoring, (cli) => {
+  assert.deepEqual(cli.findings("."), ["misspelt.yaml error min-above-max", "misspelt.yaml warning invalid-ignore"]);
 });
 
 const frozen = readFileSync(new URL("../fixtures/baseline-v1.json", import.meta.url), "utf8");

@@ -1,4 +1,5 @@
 // Each fixture has exactly the findings that its comments expect, in the CLI, the npm bin and the npm API.
+// The policy (policy/gatekeeper/tests) and the browser (editor/) are held to the CLI on the same files.
 
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";

@@ -109,7 +109,7 @@ lspTest("it completes and explains fields", async (client) => {
   await client.type(sound.replace("maxReplicas: 4", "maxRep"));
   const items = await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("maxRep"));
   const edit = /** @type {lsp.CompletionItem[]} */ (items).find((item) => item.label === "maxReplicas")?.textEdit;
-  assert.match(TextDocument.applyEdits(client.document, [/** @type {lsp.TextEdit} */ (edit)]), /^ {4}maxReplicas: *$/m);
+  assert.match(TextDocument.applyEdits(client.document, [/** @type {lsp.TextEdit} */ (edit)]), /^ {6}maxReplicas: *$/m);
   await client.type(sound);
   const hover = await client.connection.sendRequest(lsp.HoverRequest.type, client.after("minRep"));
   assert.equal(client.document.getText(hover?.range), "minReplicas");
@@ -119,7 +119,7 @@ lspTest("it stays quiet on other YAML", async (client) => {
   const deployment = "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 1\n";
   for (const text of [deployment, "on: push\njobs:\n  replicas: [\n", "replicas: 1\n"]) {
     assert.deepEqual(await client.type(text), []);
-    assert.deepEqual(await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("repl")), []);
+    assert.equal(await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("repl")), null);
     assert.equal(await client.connection.sendRequest(lsp.HoverRequest.type, client.after("repl")), null);
   }
   assert.deepEqual(await client.type(fixture("bad-helm-template")), []);
@@ -141,8 +141,8 @@ lspTest("a request that it cannot answer does not end it", async (client) => {
   const { connection, textDocument } = client;
   await assert.rejects(connection.sendRequest("textDocument/rename", {}), { code: lsp.ErrorCodes.MethodNotFound });
   await assert.rejects(connection.sendRequest("textDocument/hover", {}), { code: lsp.ErrorCodes.InvalidParams });
-  await client.type("é🚀");
-  for (const position of [lsp.Position.create(0, 2), lsp.Position.create(0, 2 ** 31 - 1), lsp.Position.create(9, 9)]) {
+  await client.type(`# é🚀\n${sound}`);
+  for (const position of [lsp.Position.create(0, 4), lsp.Position.create(0, 2 ** 31 - 1), lsp.Position.create(99, 9)]) {
     assert.equal(await connection.sendRequest(lsp.HoverRequest.type, { textDocument, position }), null);
   }
 });

@@ -7,9 +7,11 @@ use xshell::{Shell, cmd};
 
 use crate::setup;
 
+const ACTIONLINT: &str = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12";
+
 /// Runs every language's checks, also after one has failed.
 pub fn run(sh: &Shell) -> Result<()> {
-    let failures: Vec<_> = [rust, javascript, go, python].iter().filter_map(|lint| lint(sh).err()).collect();
+    let failures: Vec<_> = [rust, javascript, go, python, workflows].iter().filter_map(|lint| lint(sh).err()).collect();
     ensure!(failures.is_empty(), failures.iter().map(|failure| format!("{failure:#}")).collect::<Vec<_>>().join("\n"));
     Ok(())
 }
@@ -56,6 +58,17 @@ fn python(sh: &Shell) -> Result<()> {
     cmd!(sh, "{ruff} check {files...}").run()?;
     cmd!(sh, "{mypy} --strict --ignore-missing-imports --cache-dir target/mypy {files...}").run()?;
     Ok(())
+}
+
+fn workflows(sh: &Shell) -> Result<()> {
+    let command = match which::which("actionlint") {
+        Ok(actionlint) => cmd!(sh, "{actionlint}"),
+        Err(_) => {
+            let go = setup::require("go", "install it, or actionlint, to lint the workflows")?;
+            cmd!(sh, "{go} run {ACTIONLINT}")
+        }
+    };
+    Ok(command.run()?)
 }
 
 /// The project's files that match a pathspec, committed or not.

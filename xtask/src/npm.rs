@@ -1,6 +1,6 @@
 //! Packs the npm package.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::setup;
@@ -8,6 +8,9 @@ use crate::wasm::{self, Effort};
 
 const BINDINGS: &str = "target/npm/bindings";
 const PACKAGE: &str = "target/npm/package";
+/// npm names it after the version in package.json, which must be the workspace's.
+const TARBALL: &str = concat!("dist/rayward-", env!("CARGO_PKG_VERSION"), ".tgz");
+const MOST_BYTES: usize = 1_200_000;
 
 /// The files that go in as they are, each with its name in the package.
 const COPIES: [(&str, &str); 5] = [
@@ -29,6 +32,7 @@ const CJS: &[&str] = &[
 
 /// Writes `dist/rayward-*.tgz`.
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
+    let _smallest = wasm::smallest(sh);
     let module = wasm::build(sh, "rayward-npm", effort)?;
     let module = wasm::bindgen(sh, &module, BINDINGS, "rayward")?;
     wasm::optimise(sh, &module, effort)?;
@@ -40,6 +44,8 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     bundle(sh, &["node.ts", "bin.ts"], CJS)?;
     let npm = setup::npm()?;
     cmd!(sh, "{npm} pack ./{PACKAGE} --silent --pack-destination dist").run()?;
+    let bytes = sh.read_binary_file(TARBALL)?.len();
+    ensure!(effort.quick || bytes <= MOST_BYTES, "{TARBALL} has {bytes} bytes, above {MOST_BYTES}");
     Ok(())
 }
 

@@ -12,9 +12,7 @@ const MOST_BYTES: usize = 1_500_000;
 
 /// Builds the module and annotates it as `kwctl annotate` would: Kubewarden refuses a module without metadata.
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
-    // Of our modules, only this one has to give up speed to stay within its size.
-    let _smallest = [("OPT_LEVEL", "z"), ("LTO", "fat")]
-        .map(|(key, value)| sh.push_env(format!("CARGO_PROFILE_WASM_{key}"), value));
+    let _smallest = wasm::smallest(sh);
     sh.copy_file(wasm::build(sh, "rayward-kubewarden", effort)?, MODULE)?;
     wasm::optimise(sh, MODULE.as_ref(), effort)?;
     let mut module = sh.read_binary_file(MODULE)?;

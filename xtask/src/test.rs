@@ -19,8 +19,12 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     dist::all(sh, args.effort)?;
     cmd!(sh, "cargo build --package rayward").run()?;
     cmd!(sh, "cargo test --workspace").run()?;
-    let mut suites = sh.read_dir("tests/e2e")?;
-    suites.retain(|file| file.file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(".test")));
-    cmd!(sh, "node --test --test-concurrency=1 {suites...}").run()?;
+    end_to_end(sh)?;
     reference::check(sh)
+}
+
+/// Node finds every `*.test.js` below the folder that it runs in.
+fn end_to_end(sh: &Shell) -> Result<()> {
+    let _folder = sh.push_dir("tests/e2e");
+    Ok(cmd!(sh, "node --test --test-concurrency=1").run()?)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 use wasm_bindgen_cli_support::Bindgen;
-use xshell::{Shell, cmd};
+use xshell::{PushEnv, Shell, cmd};
 
 use crate::setup::{self, WASM_TARGET};
 
@@ -15,6 +15,11 @@ pub struct Effort {
     /// Skip optimising: the build is quick, and the wasm large and slow
     #[arg(long)]
     pub quick: bool,
+}
+
+/// While the result lives, builds give up some speed for size.
+pub fn smallest(sh: &Shell) -> PushEnv<'_> {
+    sh.push_env("CARGO_PROFILE_WASM_OPT_LEVEL", "z")
 }
 
 /// Compiles a package of the workspace, and returns the path of its module. Copy the module before changing it.

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
+use diffy::DiffOptions;
 use rayward_core::report::Fixes;
 use rayward_core::{analyze, fix};
-use similar::TextDiff;
 
 use super::Checked;
 use crate::host::{self, Host};
@@ -39,7 +39,9 @@ pub(super) fn apply(
             *checked = Checked { fixed: fixed.applied, ..Checked::new(name, &fixed.text, &analysis) };
         }
         Some((checked, fixed)) => {
-            checked.diff = Some(TextDiff::from_lines(text, &fixed.text).unified_diff().header(name, name).to_string());
+            let mut options = DiffOptions::new();
+            options.set_original_filename(name.clone()).set_modified_filename(name.clone());
+            checked.diff = Some(options.create_patch(text, &fixed.text).to_string());
         }
         None if repairs.write && is_stdin(&input.path) => save(host, input, source, text)?,
         None => {}

@@ -21,7 +21,10 @@ Examples:
   rayward check --diff --unsafe-fixes cluster.yaml
   rayward check --baseline rayward-baseline.json --update-baseline
   kustomize build overlays/prod | rayward check -
-  kubectl get rayclusters -A -o yaml | rayward check -";
+  kubectl get rayclusters -A -o yaml | rayward check -
+
+To ignore one finding, end its line with `# rayward: ignore[RULE]`. Settings can stand in a rayward.yaml.
+Exit status: 0 no errors, 1 errors found, 2 could not run or found nothing to check.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,7 +50,7 @@ pub struct Args {
     /// Hide the findings that this file lists
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// First write the present findings to the baseline
+    /// Record the present findings in the --baseline file
     #[arg(long, requires = "baseline")]
     update_baseline: bool,
     /// Succeed even if there is nothing to check

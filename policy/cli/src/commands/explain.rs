@@ -41,9 +41,19 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     Ok(Status::Clean)
 }
 
+/// The Markdown of a page as a terminal shows it best: examples are indented rather than fenced.
 fn describe(out: &mut Output, page: &Page) -> io::Result<()> {
-    let (title, body) = page.markdown.split_once('\n').unwrap_or_default();
-    write!(out, "{}\n{body}", out.paint(style::NAME, title))
+    writeln!(out, "{}", out.paint(style::NAME, page.name))?;
+    let mut in_example = false;
+    for line in page.markdown.lines().skip(1) {
+        match line {
+            _ if line.starts_with("```") => in_example = !in_example,
+            "" => writeln!(out)?,
+            _ if in_example => writeln!(out, "    {}", out.paint(style::BOLD, line))?,
+            _ => writeln!(out, "{line}")?,
+        }
+    }
+    Ok(())
 }
 
 fn list(out: &mut Output) -> io::Result<()> {

@@ -6,7 +6,16 @@ use super::Status;
 use crate::config::{Configs, SettingsArgs};
 use crate::host::Host;
 
+const USE: &str = "\
+An editor starts this for YAML files, and talks to it over standard input and output. It gives diagnostics,
+quick fixes, completions and hovers for Ray's files, and says nothing about others.
+
+Examples:
+  rayward lsp
+  rayward lsp --kuberay 1.7 --scheduler yunikorn";
+
 #[derive(clap::Args)]
+#[command(after_help = USE)]
 pub struct Args {
     /// Changes nothing; some editors pass it to every server
     #[arg(long)]

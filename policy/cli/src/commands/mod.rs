@@ -1,6 +1,7 @@
 //! The command line, and one file per subcommand.
 
 mod check;
+mod completions;
 mod explain;
 mod lsp;
 mod plan;
@@ -10,7 +11,8 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use clap::error::{ContextKind, ContextValue};
 
 use crate::host::{Host, Stream};
 use crate::terminal;
@@ -41,7 +43,7 @@ enum Command {
     /// Serve an editor over the Language Server Protocol
     Lsp(lsp::Args),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions(completions::Args),
 }
 
 /// How a command ended. The numbers are the exit status.
@@ -66,18 +68,22 @@ pub fn run(host: &dyn Host, arguments: impl IntoIterator<Item = OsString>) -> u8
         Ok(Command::Plan(args)) => plan::run(host, &args),
         Ok(Command::Explain(args)) => explain::run(host, &args),
         Ok(Command::Lsp(args)) => lsp::run(host, &args),
-        Ok(Command::Completions { shell }) => completions(host, shell),
-        Err(usage) => show_usage(host, &usage),
+        Ok(Command::Completions(args)) => completions::run(host, &args),
+        Err(usage) => show_usage(host, &with_tip(host, usage)),
     };
     ended.inspect_err(|error| terminal::complain(host, error)).unwrap_or(Status::CouldNotRun) as u8
 }
 
-fn completions(host: &dyn Host, shell: clap_complete::Shell) -> Result<Status> {
-    // The generator panics if it cannot write, so it never sees the pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Command::command(), "rayward", &mut script);
-    terminal::print(host, |out| out.write_all(&script))?;
-    Ok(Status::Clean)
+/// Tells a user who gave a path, but no command, what to type.
+fn with_tip(host: &dyn Host, mut usage: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(word)) = usage.get(ContextKind::InvalidSubcommand)
+        && host.kind(word.as_ref()).is_ok()
+        && let Ok(path) = shlex::try_quote(word)
+    {
+        let tip = format!("to check it, run `rayward check {}`", terminal::printable(&path));
+        usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    usage
 }
 
 /// Shows the help, the version, or what is wrong with the arguments.

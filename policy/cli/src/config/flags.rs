@@ -1,7 +1,9 @@
 //! The flags that mirror the settings.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayward_core::settings::{Gate, Release, Scheduler};
 use serde_json::{Map, Value as Json, json};
 
@@ -10,11 +12,11 @@ type Entries = Map<String, Json>;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingsArgs {
-    /// The KubeRay release to play: 1.5, 1.6, 1.7 or 1.8 [default: the newest]
-    #[arg(long, value_name = "RELEASE")]
+    /// The KubeRay release to play [default: the newest]
+    #[arg(long, value_name = "RELEASE", value_parser = one_of(Release::ALL, Release::name))]
     kuberay: Option<Release>,
-    /// The operator's batch scheduler: yunikorn, volcano, kai-scheduler, scheduler-plugins or none [default: from labels]
-    #[arg(long, value_name = "NAME")]
+    /// The operator's batch scheduler [default: from labels]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Scheduler::ALL, Scheduler::name))]
     scheduler: Option<Scheduler>,
     /// The operator's feature gates. An empty list says that all are at their defaults
     #[arg(long, value_name = "A=true,B=false", value_parser = gates)]
@@ -25,7 +27,7 @@ pub struct SettingsArgs {
     /// An option of the operator, such as clusterDomain=corp.local; may be repeated
     #[arg(long, value_name = "KEY=YAML", value_parser = entry)]
     operator: Vec<Entries>,
-    /// The API server lets Pods tolerate the taints that are named after their accelerators
+    /// Let Pods tolerate their accelerators' taints, as managed clusters do
     #[arg(long)]
     extended_resource_toleration: bool,
     /// Set a rule to error, warning, info or off; may be repeated
@@ -58,6 +60,14 @@ impl SettingsArgs {
         }
         json
     }
+}
+
+/// A parser whose values show in the help and in the shell's completions.
+fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|word| word.parse::<T>())
 }
 
 fn gates(list: &str) -> Result<Entries, String> {

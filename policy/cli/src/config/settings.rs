@@ -22,16 +22,25 @@ pub(super) fn parse_settings_beside(json: &Json, siblings: &[&str]) -> Result<Se
 pub(super) fn parse<T: DeserializeOwned>(json: &Json, siblings: &[&str]) -> Result<T> {
     serde_path_to_error::deserialize(json).map_err(|error| {
         let (path, message) = (error.path().to_string(), error.inner().to_string());
-        // serde names the unknown field, and then each known one, in backticks.
-        let Some(names) = message.strip_prefix("unknown field ") else {
-            return if path == "." { anyhow!(message) } else { anyhow!("{}: {message}", quote(&path)) };
-        };
-        let mut names = names.split('`').skip(1).step_by(2);
+        // serde names what it does not know, and then each thing that it knows, in backticks.
+        let mut names = message.split('`').skip(1).step_by(2);
         let unknown = names.next().unwrap_or_default();
-        let known: Vec<_> = names.chain(siblings.iter().copied().filter(|_| path == unknown)).collect();
-        match suggest(unknown, known.iter().copied()) {
-            Some(near) => anyhow!("unknown setting {}; did you mean `{near}`?", quote(&path)),
-            None => anyhow!("unknown setting {}; use {}", quote(&path), list(known, "or")),
+        if message.starts_with("unknown field ") {
+            let known = names.chain(siblings.iter().copied().filter(|_| path == unknown));
+            anyhow!("unknown setting {}; {}", quote(&path), advice(unknown, known.collect()))
+        } else if message.starts_with("unknown variant ") {
+            anyhow!("{} cannot be {}; {}", quote(&path), quote(unknown), advice(unknown, names.collect()))
+        } else if path == "." {
+            anyhow!(message)
+        } else {
+            anyhow!("{}: {message}", quote(&path))
         }
     })
+}
+
+fn advice(unknown: &str, known: Vec<&str>) -> String {
+    match suggest(unknown, known.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("use {}", list(known, "or")),
+    }
 }

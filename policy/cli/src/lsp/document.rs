@@ -21,7 +21,8 @@ pub struct Document {
     pub text: String,
     pub settings: Arc<Settings>,
     pub analysis: Analysis,
-    /// None for a file that a directory walk would skip.
+    /// Whether a directory walk would check it. Of other files the server says nothing.
+    pub is_ours: bool,
     pub findings: Vec<Diagnostic>,
     /// Why `rayward.yaml` could not be used for a Ray manifest.
     pub bad_settings: Option<String>,
@@ -35,9 +36,10 @@ impl Document {
         let (settings, is_wanted) = found.as_ref().cloned().unwrap_or_default();
         let analysis = analyze(&text, &settings);
         let is_ray = analysis.content == Content::Ray;
-        let findings = if is_ray && is_wanted { diagnostics(&analysis, &text, uri.as_str()) } else { Vec::new() };
+        let is_ours = is_ray && is_wanted;
+        let findings = if is_ours { diagnostics(&analysis, &text, uri.as_str()) } else { Vec::new() };
         let bad_settings = found.err().filter(|_| is_ray).map(|error| format!("{error:#}"));
-        Self { lines: LineIndex::new(&text), uri, text, settings, analysis, findings, bad_settings }
+        Self { lines: LineIndex::new(&text), uri, text, settings, analysis, is_ours, findings, bad_settings }
     }
 
     /// The positions of a span, in UTF-16 units.

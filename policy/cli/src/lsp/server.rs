@@ -77,7 +77,8 @@ impl Server<'_> {
         feature: fn(&Document, lsp::Position) -> T,
     ) -> serde_json::Result<Json> {
         let lsp::TextDocumentPositionParams { text_document, position } = from_value(params)?;
-        Ok(json!(self.open.get(text_document.uri.as_str()).map(|document| feature(document, position))))
+        let document = self.open.get(text_document.uri.as_str()).filter(|document| document.is_ours);
+        Ok(json!(document.map(|document| feature(document, position))))
     }
 
     fn take_note(&mut self, Notification { method, params }: Notification) -> Result<()> {

@@ -38,17 +38,25 @@ impl Closing<'_> {
         (checked > 0).then(|| format!("Checked {} in {}: {found}.", count(checked, "object"), count(files, "file")))
     }
 
-    /// What can be fixed, what was left out, and what was assumed.
+    /// What can be fixed, where to read on, what was left out, and what was assumed.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let objects = (self.summary.skipped > 0).then(|| count(self.summary.skipped, "other object"));
         let skipped = joined(objects.into_iter().chain(self.skipped_files.iter().cloned()), ", ");
         let assumed = joined(self.assumed.iter().map(Assumed::to_string), "; ");
         let skipped = skipped.map(|skipped| format!("Skipped {skipped}."));
-        [self.fixable(), skipped, assumed.map(|assumed| format!("Assumed {assumed}."))].into_iter().flatten()
+        let assumed = assumed.map(|assumed| format!("Assumed {assumed}."));
+        [self.fixable(), self.explainable(), skipped, assumed].into_iter().flatten()
+    }
+
+    fn explainable(&self) -> Option<String> {
+        let first_of_the_worst = self.findings.iter().rev().max_by_key(|finding| finding.severity)?;
+        Some(format!("`rayward explain {}` says more.", first_of_the_worst.rule))
     }
 
     fn fixable(&self) -> Option<String> {
-        let fixes = || self.findings.iter().filter_map(|finding| finding.fix.as_ref());
+        // Repairing what Helm rendered would not repair the chart.
+        let written = self.findings.iter().filter(|finding| finding.source.is_none());
+        let fixes = || written.clone().filter_map(|finding| finding.fix.as_ref());
         match (fixes().filter(|fix| fix.safe).count(), fixes().filter(|fix| !fix.safe).count()) {
             (0, 0) => None,
             (safe, 0) => Some(format!("`--fix` repairs {safe}.")),

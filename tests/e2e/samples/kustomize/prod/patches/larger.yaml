@@ -1,0 +1,1 @@
+- {op: replace, path: /spec/workerGroupSpecs/0/minReplicas, value: 5}
