@@ -32,7 +32,7 @@ pub struct Embedded {
 impl Embedded {
     /// The first YAML document of a string, typed as kubectl and KubeRay type it. An empty string is a null.
     pub fn read(text: &str) -> Result<Self, Unreadable> {
-        parse(text, Piece::Yaml((0..text.len()).into()))
+        parse(text, Piece::Yaml((0..text.len()).into()), &mut Budget::of_string(text))
     }
 }
 
@@ -44,7 +44,7 @@ pub fn embedded(text: &str) -> Result<Node, Unreadable> {
 /// The JSON value that a string is.
 pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
     let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) else {
-        return parse(text, Piece::Json((0..text.len()).into())).map(|document| document.root);
+        return parse(text, Piece::Json((0..text.len()).into()), &mut Budget::of_string(text)).map(|document| document.root);
     };
     let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
@@ -58,7 +58,7 @@ pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
 pub(crate) fn nested(text: &str, string: &Node, budget: &mut Budget) -> Option<Document> {
     let place = &string.origin.place;
     let Some(block) = place.written().filter(|written| written.style == Style::Literal && !written.shared) else {
-        let inner = parse(string.str()?, Piece::Yaml((0..string.str()?.len()).into()), budget).ok()?;
+        let inner = parse(string.str()?, Piece::Yaml((0..string.str()?.len()).into()), budget).ok()?.root;
         let root = Node::from_json(&serde_json::to_value(inner).ok()?, place.clone());
         return Some(Document { root, readable: true, complete: true, ..Document::default() });
     };
@@ -68,8 +68,8 @@ pub(crate) fn nested(text: &str, string: &Node, budget: &mut Budget) -> Option<D
     Some(build::document(text, span, dialect::parse_yaml(text, span, budget), Some(place)))
 }
 
-fn parse(text: &str, piece: Piece) -> Result<Embedded, Unreadable> {
-    let document = super::read_piece(text, piece, &mut Budget::of_string(text));
+fn parse(text: &str, piece: Piece, budget: &mut Budget) -> Result<Embedded, Unreadable> {
+    let document = super::read_piece(text, piece, budget);
     let mut findings = document.report.finish();
     let Some(error) = findings.extract_if(.., |finding| finding.severity == Severity::Error).next() else {
         let duplicates = findings.into_iter().filter(|finding| finding.rule.name == DUPLICATE_KEY.name);
