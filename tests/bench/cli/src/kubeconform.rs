@@ -23,7 +23,7 @@ impl Kubeconform {
         let (go, folder) = (tools::go()?, tools::cache("bin")?);
         cmd!(sh, "{go} install {MODULE}").env("GOBIN", &folder).run()?;
         let schemas = scratch.join("schemas");
-        for file in sh.read_dir(go::Module::new(Release::default())?.crds()?)? {
+        for file in sh.read_dir(go::Module::new(Release::NEWEST)?.crds()?)? {
             let crd: Json = serde_yaml::from_str(&sh.read_file(file)?)?;
             let kind = crd["spec"]["names"]["singular"].as_str().context("a CRD has no name")?;
             for version in crd["spec"]["versions"].as_array().into_iter().flatten() {
