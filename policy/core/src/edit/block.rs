@@ -20,7 +20,10 @@ pub(super) fn edit(writer: &mut Writer, parent: &Node, children: &Children) -> O
         if let Some(added) = added.take() {
             writer.cut(span.start..span.start + text.trim_end_matches(['\r', '\n']).len(), added, span.start);
         } else if layout.starts_line(span.start) {
-            writer.cut(layout.line_start(span.start)..span.end, "", span.start);
+            // A last line without an end takes that of the line above with it.
+            let above = &layout.text[..layout.line_start(span.start)];
+            let above = if text.ends_with('\n') { above } else { above.trim_end_matches(['\r', '\n']) };
+            writer.cut(above.len()..span.end, "", span.start);
         } else {
             // The entry shares its line with a dash, so the next line moves up.
             let next = layout.text[span.end..].trim_start();

@@ -54,6 +54,11 @@ impl<'a> Field<'a> {
         matches!(self.nearest.value, Value::Poisoned)
     }
 
+    /// Whether it is poisoned, or anything below it is.
+    pub fn holds_poison(self) -> bool {
+        self.node().is_some_and(|node| node.descendants().any(|node| matches!(node.value, Value::Poisoned)))
+    }
+
     /// Whether there is a value, and the user wrote it.
     pub fn is_written(self) -> bool {
         self.is_set() && self.nearest.origin.is_written()

@@ -20,15 +20,26 @@ pub(super) fn check(text: &str, document: Span, tape: &Tape) -> Option<(usize, F
         // After the last token in brackets, the block goes on behind them.
         let last = flow.map_or(Some(token), |flow| (flow.next == index + 1).then_some(flow));
         if let Some(last) = last.filter(|last| has_tabs && last.next == index + 1) {
-            let next = tape.tokens.get(index + 1).map_or(tape.ignored.unwrap_or(document.end), |next| next.span.start);
+            let next = tape.tokens[index + 1..].iter().find(|next| next.style != Style::Block);
+            let next = next.map_or(tape.ignored.unwrap_or(document.end), |next| next.span.start);
             let gap = (last.span.end..next.max(last.span.end)).into();
             fault = fault.or_else(|| leading_tab(text, gap, tolerated_from(text, last, open.last())).map(syntax::tab));
+        }
+        if index + 1 == tape.tokens.len() {
+            fault = fault.or_else(|| directive(text, tape.ignored?));
         }
         if token.next > index + 1 {
             open.push(token);
         }
         Some((index, fault?))
     })
+}
+
+/// kubectl overlooks what follows a document's last value, unless it starts as a directive does.
+fn directive(text: &str, at: usize) -> Option<Fault> {
+    let fault = || Fault::syntax(at..at + 1, "a line cannot start with `%`").help("put the key in quotes");
+    let is_known = ["%YAML ", "%TAG "].iter().any(|name| text[at..].starts_with(name));
+    (text[at..].starts_with('%') && text[..at].ends_with('\n') && !is_known).then(fault)
 }
 
 fn spelling(text: &str, token: &Token, in_flow: bool) -> Option<Fault> {

@@ -35,6 +35,8 @@ pub(super) fn explain(error: &Error, text: &str, document: Span, at: usize) -> F
             let unknown = escapes(&text[at..document.end]).find(|(_, c)| !known(*c));
             bad_escape(text, at + unknown.map_or(0, |(offset, _)| offset))
         }
+        // The parser blames the value that a line with a tab would have continued.
+        Error::TabInPlainScalar if let Some(found) = text[at..document.end].find('\t') => tab(at + found),
         _ => line.pasted(text, document).or_else(|| line.tab(error)).unwrap_or_else(|| line.describe(error)),
     }
 }

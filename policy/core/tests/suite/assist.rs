@@ -98,8 +98,12 @@ fn completed_snippets_leave_a_manifest_without_errors() {
     let text = accept(&format!("{text}    - ¦\n"), "GPU group");
     let text = accept(&text.replace("  name: demo\n", "  name: demo\n  labels:\n    g¦\n"), "Gang");
     assert!(text.contains("ray.io/group: workers") && text.contains("app-id: demo"), "{text}");
-    let analysis = analyze(&text, &Settings::default());
-    assert_eq!(analysis.findings().map(|finding| &finding.message).collect::<Vec<_>>(), [""; 0], "{text}");
+    assert_only_the_gang_defeats_the_spread(&text);
+}
+
+fn assert_only_the_gang_defeats_the_spread(text: &str) {
+    let rules: Vec<_> = analyze(text, &Settings::default()).findings().map(|finding| finding.rule.name).collect();
+    assert_eq!(rules, ["gang-defeats-spread"], "{text}");
 }
 
 #[test]
@@ -111,7 +115,7 @@ fn snippets_as_fixes_take_free_names() {
     };
     let text = [Snippet::WorkerGroup].into_iter().chain(Snippet::ALL).fold(HEAD.to_owned(), add);
     assert!(text.contains("groupName: workers-2") && text.contains("maxSkew: 1"), "{text}");
-    assert_eq!(analyze(&text, &Settings::default()).findings().count(), 0, "{text}");
+    assert_only_the_gang_defeats_the_spread(&text);
 }
 
 #[test]

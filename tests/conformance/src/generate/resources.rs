@@ -98,10 +98,10 @@ impl Definitions {
 
 /// The API server takes a null for an absent field.
 fn or_null(mut value: Value) -> Value {
-    for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
+    for (keyword, none) in [("type", json!("null")), ("enum", Value::Null)] {
         match value.get_mut(keyword) {
-            Some(Value::Array(choices)) => choices.push(null),
-            Some(only) => *only = json!([only, null]),
+            Some(Value::Array(choices)) => choices.push(none),
+            Some(only) => *only = json!([only, none]),
             None => {}
         }
     }

@@ -11,6 +11,10 @@ pub(super) fn check(config: Config, report: &mut Report) {
         ignored(*config.provider().key_pair(), "when `auth.ssh_private_key` is set", report)
             .map(|finding| finding.related(private_key, "it is set here").help("name the key pair in each `KeyName`"));
     }
+    let key_pair = config.provider().key_pair();
+    for (_, field) in key_pair.entries().filter(|(key, _)| *key != "key_name" && private_key.is_absent()) {
+        ignored(field, "in `provider.key_pair`", report).map(|finding| finding.help("only `key_name` is read here"));
+    }
     for kind in config.kinds() {
         let node: Ec2 = kind.config();
         // `UserData` may install the key, and a launch template may hold either.

@@ -10,7 +10,7 @@ use crate::plan::Input;
 use crate::plan::input::Form;
 use crate::plan::rules::{INVALID_DEMANDS, SELECTOR_VALUE_NEVER_MATCHES};
 use crate::report::Diagnostic;
-use crate::tree::Field;
+use crate::tree::{Field, Style};
 
 /// Ray refuses smaller amounts, other than none.
 const SMALLEST_AMOUNT: f64 = 0.0001;
@@ -101,7 +101,8 @@ fn read_condition(key: &str, value: Field<'_>, form: &mut Form<'_>) -> Option<Co
         form.refuse(value, format!("Ray refuses {} as the key of a label", quote(key))).on_key();
         return None;
     }
-    if value.is_absent() {
+    let is_bare_tag = value.str() == Some("") && value.place().written().is_some_and(|it| it.style == Style::Plain);
+    if value.is_absent() || is_bare_tag {
         form.refuse(value, format!("the selector has no value for {}", quote(key)))
             .help("put a value that starts with `!` in quotes, or YAML takes it for a tag");
     }

@@ -1,7 +1,7 @@
 //! A command that KubeRay leaves alone, which must start Ray by itself.
 
 use super::script::{self, Script, wrapper_length};
-use super::start::{self, GENERATED_LINE};
+use super::start::GENERATED_LINE;
 use super::{command, params};
 use crate::finding::{Fix, Focus, Patch, Report, Severity, quote, rules};
 use crate::ray::flags::{Flag, Takes};
@@ -72,7 +72,7 @@ template:
 }
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
-    for group in workload.groups.iter().filter(|group| !group.runs_ray_start) {
+    for group in workload.groups.iter().filter(|group| starts_by_itself(group)) {
         if let Some(words) = script::words(group)
             && !cannot_run(group, &words, report)
         {
@@ -81,9 +81,18 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
     }
 }
 
+/// KubeRay overlooks `ray` and `start` as two items and appends its own line, which `--block` keeps from running.
+fn starts_by_itself(group: &PodGroup) -> bool {
+    let words = || group.group().ray_container().words().map(|word| word.text());
+    !group.runs_ray_start
+        || words().take(2).eq(["ray", "start"])
+            && words().any(|word| word == "--block")
+            && words().any(|word| word == "--head" || word.starts_with("--address"))
+}
+
 /// Each flag of the container's own `ray start`, with its value and the item that holds the command.
 pub(super) fn passed(group: &PodGroup) -> Vec<(String, String, Field<'_>)> {
-    let Some(words) = script::words(group).filter(|_| !group.runs_ray_start) else { return Vec::new() };
+    let Some(words) = script::words(group).filter(|_| starts_by_itself(group)) else { return Vec::new() };
     let script = Script::join(&words[wrapper_length(&words)..]);
     let Some(own) = shell::commands(&script.text).into_iter().rfind(is_ray_start) else { return Vec::new() };
     let item = script.locate(&own.range).0;
@@ -132,7 +141,7 @@ fn cannot_run(group: &PodGroup, words: &[Field<'_>], report: &mut Report) -> boo
 
 fn own_command(workload: &Workload, group: &PodGroup, script: &Script<'_>, report: &mut Report) {
     let commands = shell::commands(&script.text);
-    if start::runs_generated_line(group) {
+    if script.text.contains(GENERATED_LINE) {
         not_evaluated(group, script, &commands, report);
     } else if let Some(own) = commands.iter().rfind(|command| is_ray_start(command)) {
         unused_params(group, script, own, report);

@@ -178,7 +178,7 @@ fn declared(group: &PodGroup, report: &mut Report) {
         let declared = rendered.or(listener.default.filter(|_| !own_ports.has_content()));
         let Some(declared) = declared.filter(|declared| *declared != port) else { continue };
         let message = format!("Ray listens on {port}, but the port named `{name}` is {declared}, so {outcome}");
-        match own.map(|own| own.number()) {
+        let finding = match own.map(|own| own.number()) {
             Some(number) if !group.param(flag).is_written() => {
                 let follow = Patch::Set(group.group().params().place().key(flag), declared.to_string().into());
                 report
@@ -195,6 +195,10 @@ fn declared(group: &PodGroup, report: &mut Report) {
                         .map(|number| Fix::guess(format!("Declare {port}"), [Patch::Set(number.place(), port.into())])),
                 ),
         };
+        // A client names its port, and the head's Service is headless unless it is told otherwise.
+        if name == "client" && own.is_none() {
+            finding.at_most(Severity::Info);
+        }
     }
 }
 

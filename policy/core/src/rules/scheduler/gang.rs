@@ -73,6 +73,9 @@ fn undersized(workload: &Workload, group: &PodGroup, report: &mut Report) {
     let Some((name, needed)) = group.pod().spec().requests().find(|(name, needed)| *needed > reserved(name)) else {
         return;
     };
+    if template.spec().containers().iter().any(|container| container.resources().holds_poison()) {
+        return;
+    }
     let asks = |resources: &crate::model::Resources<'_>| resources.request(name).quantity();
     let own = template.spec().init_containers().iter().filter(|init| {
         asks(&init.resources()).is_some_and(|amount| init.is_native_sidecar() || amount > reserved(name))

@@ -98,7 +98,7 @@ fn topology_key(field: Field<'_>, report: &mut Report) {
 /// Whether a selector reads a label that differs between the Pods of a group or changes while they run.
 fn reads_varying_label(selector: LabelSelector<'_>) -> bool {
     let varies = |key: &str| [keys::REPLICA_INDEX, keys::REPLICA_NAME, keys::HOST_INDEX, keys::SERVE].contains(&key);
-    selector.labels().entries().any(|(key, value)| varies(key) || value.is_poisoned())
+    selector.labels().entries().any(|(key, _)| varies(key))
         || selector.expressions().iter().any(|expression| varies(expression.key().text()))
 }
 
@@ -106,7 +106,7 @@ fn counts_own_pods(group: &PodGroup, spread: Spread<'_>, report: &mut Report) {
     let (selector, labels) = (spread.selector(), group.pod().metadata().labels());
     let label = |key: &str| labels.node()?.get(key)?.str();
     let is_empty = !selector.labels().has_content() && !selector.expressions().has_content();
-    let is_open = labels.entries().any(|(_, value)| value.is_poisoned()) || reads_varying_label(selector);
+    let is_open = labels.holds_poison() || selector.holds_poison() || reads_varying_label(selector);
     if is_open || (selector.matches(label) && (!is_empty || spread.match_label_keys().has_content())) {
         return;
     }

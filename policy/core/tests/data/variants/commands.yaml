@@ -46,8 +46,8 @@ start-line-not-evaluated:
           spec: {containers: [{command: [bash, -c, $KUBERAY_GEN_RAY_START_CMD]}]}
 ray-not-kept-running:
   caught:
-    - container: {command: [ray, start, --address=head:6379]}
-    - container: {command: [ray, start, --block]}
+    - container: {command: [sh, -c, ray start --address=head:6379]}
+    - container: {command: [sh, -c, ray start --block]}
     - container: {command: [ray start --address=head:6379 --block]}
     - container: {args: [ray start --address=head:6379 --block]}
     - container: {command: [bash, -c], args: [ulimit -n 1024, ray start --address=head:6379 --block]}

@@ -64,7 +64,9 @@ fn whatever_is_stored_may_be_suspended_and_resumed() {
     assert_for_each_example(|running, ask| {
         let mut suspended = running.clone();
         suspended.get_mut("spec")?.as_object_mut()?.insert("suspend".into(), true.into());
-        let change = |(old, new)| ask(json!({"oldObject": old, "object": new})).denials.pop();
+        // KubeRay refuses `suspend` itself in some jobs.
+        let is_other = |denial: &String| !denial.contains("] spec.suspend: ");
+        let change = |(old, new)| ask(json!({"oldObject": old, "object": new})).denials.into_iter().find(is_other);
         [(&running, &suspended), (&suspended, &running)].into_iter().find_map(change)
     });
 }

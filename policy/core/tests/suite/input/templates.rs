@@ -37,7 +37,7 @@ fn the_rest_of_the_file_is_still_checked() {
 
 #[test]
 fn in_a_command_an_env_value_or_a_config_map_it_is_text() {
-    let lines = "command: [sh, -c, 'echo $HOME {{ x }}']\nenv:\n  - name: A\n    value: \"${B} {{ c }}\"";
+    let lines = "args: ['echo $HOME {{ x }}']\nenv:\n  - name: A\n    value: \"${B} {{ c }}\"";
     let config_map = "---\napiVersion: v1\nkind: ConfigMap\ndata:\n  a: $B\n  c: |\n    {{- if .Values.d }}\n";
     assert_eq!(found(&(in_container(lines) + config_map)), [""; 0]);
 }

@@ -58,7 +58,7 @@ BODIES = [
 ]
 TEXTS = [
     *['{"kind": "K", "a": [1.0, 1e3, null, "\\/\\ud83d\\ude00"]}', '{"kind":"K"}{"kind":"L"}\n{"kind":"M"}'],
-    *['{\n\t"kind": "K",\n\t"a": 1,\n\t"a": 2\n}', '{"kind": "K",}', '{"kind": "K"} # c', "{kind: K, a: yes}"],
+    *['{\n\t"kind": "K",\n\t"a": 1,\n\t"a": 2\n}', '{"kind": "K",}', '{"kind": "K"} # comment', "{kind: K, a: yes}"],
     *['{"kind": "K"}\n---\nkind: L', '[{"kind": "K"}]', '{"kind": "K"', '{"kind": "K", "<<": {"a": 1}}'],
     *[f"apiVersion: v1\nkind: {kind}\nitems: [&a {{apiVersion: v1, kind: K}}, *a]" for kind in ["List", "KList"]],
     *["\ufeffkind: K", '\ufeff{"kind": "K"}', "kind: K\r\na: |\r\n  b\r\n  c\r\n---\r\nkind: L\r\n", "kind: K\ra: 1\r"],
