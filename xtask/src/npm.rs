@@ -1,6 +1,7 @@
 //! Packs the npm package.
 
 use anyhow::{Result, ensure};
+use flate2::read::GzDecoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
@@ -32,7 +33,6 @@ const CJS: &[&str] = &[
 
 /// Writes `dist/rayward-*.tgz`.
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
-    let _smallest = wasm::smallest(sh);
     let module = wasm::build(sh, "rayward-npm", effort)?;
     let module = wasm::bindgen(sh, &module, BINDINGS, "rayward")?;
     wasm::optimise(sh, &module, effort)?;
@@ -44,8 +44,16 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     bundle(sh, &["node.ts", "bin.ts"], CJS)?;
     let npm = setup::npm()?;
     cmd!(sh, "{npm} pack ./{PACKAGE} --silent --pack-destination dist").run()?;
-    let bytes = sh.read_binary_file(TARBALL)?.len();
-    ensure!(effort.quick || bytes <= MOST_BYTES, "{TARBALL} has {bytes} bytes, above {MOST_BYTES}");
+    if effort.quick { Ok(()) } else { repack(sh) }
+}
+
+/// Compresses the tarball harder than npm does. It stays plain gzip.
+fn repack(sh: &Shell) -> Result<()> {
+    let (loose, mut tight) = (sh.read_binary_file(TARBALL)?, Vec::new());
+    let options = zopfli::Options { iteration_count: 3.try_into()?, ..zopfli::Options::default() };
+    zopfli::compress(options, zopfli::Format::Gzip, GzDecoder::new(&loose[..]), &mut tight)?;
+    sh.write_file(TARBALL, &tight)?;
+    ensure!(tight.len() <= MOST_BYTES, "{TARBALL} has {} bytes, above {MOST_BYTES}", tight.len());
     Ok(())
 }
 

@@ -12,7 +12,6 @@ const MOST_BYTES: usize = 1_500_000;
 
 /// Builds the module and annotates it as `kwctl annotate` would: Kubewarden refuses a module without metadata.
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
-    let _smallest = wasm::smallest(sh);
     sh.copy_file(wasm::build(sh, "rayward-kubewarden", effort)?, MODULE)?;
     wasm::optimise(sh, MODULE.as_ref(), effort)?;
     let mut module = sh.read_binary_file(MODULE)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 use wasm_bindgen_cli_support::Bindgen;
-use xshell::{PushEnv, Shell, cmd};
+use xshell::{Shell, cmd};
 
 use crate::setup::{self, WASM_TARGET};
 
@@ -15,11 +15,6 @@ pub struct Effort {
     /// Skip optimising: the build is quick, and the wasm large and slow
     #[arg(long)]
     pub quick: bool,
-}
-
-/// While the result lives, builds give up some speed for size.
-pub fn smallest(sh: &Shell) -> PushEnv<'_> {
-    sh.push_env("CARGO_PROFILE_WASM_OPT_LEVEL", "z")
 }
 
 /// Compiles a package of the workspace, and returns the path of its module. Copy the module before changing it.
@@ -43,11 +38,11 @@ pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) 
     Ok(folder.join(format!("{name}_bg.wasm")))
 }
 
-/// Shrinks a module in place.
+/// Shrinks a module in place. In the order of their names, like functions are neighbours, and gzip finds the repeats.
 pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     if !effort.quick {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        cmd!(sh, "{wasm_opt} -Os --strip-debug {module} -o {module}").run()?;
+        cmd!(sh, "{wasm_opt} -Oz --reorder-functions-by-name --strip-debug {module} -o {module}").run()?;
     }
     Ok(())
 }

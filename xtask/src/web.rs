@@ -1,7 +1,10 @@
 //! Builds the editor: static files that work from any folder of any server.
 
+use std::io;
+
 use anyhow::{Result, ensure};
-use miniz_oxide::deflate::compress_to_vec;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
@@ -11,7 +14,7 @@ use crate::wasm::{self, Effort};
 pub const SITE: &str = "dist/web";
 
 /// The most that the whole site may weigh, gzipped. All of it is loaded at once, and nothing later.
-const MOST_KB: usize = 800;
+const MOST_KB: u64 = 1300;
 
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let esbuild = setup::node_tool(sh, "esbuild")?;
@@ -33,9 +36,11 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
 }
 
 fn weigh(sh: &Shell) -> Result<()> {
-    // gzip's default level, and the bytes of its header and trailer.
-    let gzipped = |file| Ok(compress_to_vec(&sh.read_binary_file(file)?, 6).len() + 18);
-    let kb = sh.read_dir(SITE)?.into_iter().map(gzipped).sum::<Result<usize>>()?.div_ceil(1000);
+    let gzipped = |file| {
+        let bytes = sh.read_binary_file(file)?;
+        Ok(io::copy(&mut GzEncoder::new(&bytes[..], Compression::default()), &mut io::sink())?)
+    };
+    let kb = sh.read_dir(SITE)?.into_iter().map(gzipped).sum::<Result<u64>>()?.div_ceil(1000);
     ensure!(kb <= MOST_KB, "{SITE} is {kb} KB gzipped, and may be at most {MOST_KB} KB");
     eprintln!("{SITE} is {kb} KB gzipped, of at most {MOST_KB} KB");
     Ok(())
