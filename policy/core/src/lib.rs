@@ -35,3 +35,9 @@ pub use analysis::{Analysis, analyze, analyze_object};
 #[cfg(feature = "authoring")]
 pub use report::fix;
 pub use settings::Settings;
+
+// Both read ASCII alike, and the lite one takes 50 KB less of a download.
+#[cfg(not(target_family = "wasm"))]
+use regex::Regex;
+#[cfg(target_family = "wasm")]
+use regex_lite::Regex;

@@ -108,6 +108,9 @@ impl Session {
     pub fn title(&self) -> &str {
         let mut lines = self.text(Doc::Manifest).lines().map(str::trim);
         let name = lines.find_map(|line| line.strip_prefix("name:").or(line.strip_prefix("cluster_name:")));
-        name.and_then(|name| name.split(" #").next()).map(str::trim).filter(|name| !name.is_empty()).unwrap_or("Untitled")
+        name.and_then(|name| name.split(" #").next())
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .unwrap_or("Untitled")
     }
 }

@@ -41,7 +41,9 @@ pub(super) fn apply(
         Some((checked, fixed)) => {
             let mut options = DiffOptions::new();
             options.set_original_filename(name.clone()).set_modified_filename(name.clone());
-            checked.diff = Some(options.create_patch(text, &fixed.text).to_string());
+            // As text, diffy garbles a name that needs quotes and is not ASCII.
+            let patch = options.create_patch_bytes(text.as_bytes(), fixed.text.as_bytes());
+            checked.diff = Some(String::from_utf8(patch.to_bytes())?);
         }
         None if repairs.write && is_stdin(&input.path) => save(host, input, source, text)?,
         None => {}

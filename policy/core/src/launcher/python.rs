@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use crate::Regex;
 
 use super::schema::{INVALID_VALUE, STOPS};
 use crate::finding::{Finding, Fix, Locate, Patch, Report};

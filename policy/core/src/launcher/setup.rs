@@ -37,6 +37,8 @@ fn check_docker(config: Config, report: &mut Report) {
     let has = |field: Field| field.is_poisoned() || !field.text().is_empty();
     let has_image = has(docker.image()) || (has(docker.head_image()) && has(docker.worker_image()));
     let (name, image) = (docker.container_name(), docker.image());
+    let mut started = config.worker_kinds().filter(|kind| kind.doubt().is_none());
+    let named_worker_image = started.find_map(|kind| kind.spec.docker().worker_image().set());
     if has_image && !has(name) {
         report
             .add(&MISSING_FIELD, name, format!("an image needs a `container_name`; {STOPS}"))
@@ -49,6 +51,10 @@ fn check_docker(config: Config, report: &mut Report) {
         if let Some(finding) = require(image, why, report) {
             finding.fix(Fix::safe("Add `image`", [Patch::Set(image.place(), docker.worker_image().into())]));
         }
+    } else if let Some(named) = named_worker_image.filter(|_| image.is_absent()) {
+        let message =
+            "the autoscaler fails on a `worker_image` without a top-level `docker.image`, so no worker starts";
+        report.add(&MISSING_FIELD, named, message).help("add `docker.image` and `docker.container_name`");
     } else if !has_image {
         let own = config.worker_kinds().map(|kind| *kind.spec.docker()).filter(|docker| docker.has_content());
         for field in own.chain([docker.head_image(), docker.worker_image()]) {

@@ -1,6 +1,6 @@
 //! What the CRDs, and then KubeRay's decoder, ask of a single value of the right type.
 
-use regex::Regex;
+use crate::Regex;
 
 use super::Schema;
 use super::table::{Constraint, Form};

@@ -155,7 +155,11 @@ impl Builder<'_> {
     fn key(&mut self, key: Visit, map: &Place) -> Option<Text> {
         let (message, help) = match &self.tape.tokens[self.tape.resolve(key.index)].kind {
             Kind::Scalar(Value::Null) => ("this key is null, which kubectl refuses", "put the key in quotes"),
-            Kind::Scalar(Value::Float(_)) if self.text[self.tape.tokens[key.index].span.range()].parse::<u64>().is_ok_and(|key| key > i64::MAX as u64) => {
+            Kind::Scalar(Value::Float(_))
+                if self.text[self.tape.tokens[key.index].span.range()]
+                    .parse::<u64>()
+                    .is_ok_and(|key| key > i64::MAX as u64) =>
+            {
                 ("this key is too large a number for kubectl", "put the key in quotes")
             }
             Kind::Scalar(value) => return scalar::key(value),

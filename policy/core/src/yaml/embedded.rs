@@ -44,7 +44,8 @@ pub fn embedded(text: &str) -> Result<Node, Unreadable> {
 /// The JSON value that a string is.
 pub fn embedded_json(text: &str) -> Result<Node, Unreadable> {
     let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) else {
-        return parse(text, Piece::Json((0..text.len()).into()), &mut Budget::of_string(text)).map(|document| document.root);
+        return parse(text, Piece::Json((0..text.len()).into()), &mut Budget::of_string(text))
+            .map(|document| document.root);
     };
     let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let start = text.floor_char_boundary(line + error.column().saturating_sub(1));

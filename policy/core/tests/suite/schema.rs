@@ -5,8 +5,7 @@ use rayward_core::{Settings, analyze};
 
 /// The rule and help of each error and warning about a cluster whose head has this template.
 fn faults(template: &str) -> Vec<(&'static str, String)> {
-    let head =
-        "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: demo}\nspec:\n  enableInTreeAutoscaling: true\n  workerGroupSpecs: []";
+    let head = "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: demo}\nspec:\n  enableInTreeAutoscaling: true\n  workerGroupSpecs: []";
     let analysis = analyze(&format!("{head}\n  headGroupSpec:\n    template: {template}\n"), &Settings::default());
     let faults = analysis.findings().filter(|finding| finding.severity > Severity::Info);
     faults.map(|finding| (finding.rule.name, finding.help.clone().unwrap_or_default())).collect()

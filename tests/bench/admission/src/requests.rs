@@ -47,7 +47,10 @@ pub fn largest() -> Vec<(&'static str, Json)> {
         ("env entries", fill(|count| in_container("env", (0..count).map(variable).collect()))),
         ("labels", fill(|count| in_labels(labels(count, "value")))),
         ("bad labels", fill(|count| in_labels(labels(count, "not a value")))),
-        ("3 kB groups", fill(|count| as_groups((0..count).map(|n| copy(n, (0..54).map(variable).collect())).collect()))),
+        (
+            "3 kB groups",
+            fill(|count| as_groups((0..count).map(|n| copy(n, (0..54).map(variable).collect())).collect())),
+        ),
         ("tiny groups", fill(|count| as_groups((0..count).map(|n| copy(n, Vec::new())).collect()))),
         ("empty strings", fill(|count| in_container("args", vec![""; count].into()))),
     ]

@@ -93,13 +93,15 @@ func read(text string) (resources []*unstructured.Unstructured, err error) {
 // store puts a resource through validation and defaults. An older version gains v1's defaults only on
 // its way through storage, so that one is really stored, read back and deleted.
 func (a *api) store(ctx context.Context, resource *unstructured.Unstructured) error {
-	strict := client.FieldValidation("Strict")
-	if resource.GetAPIVersion() == rayv1.GroupVersion.String() {
-		return a.client.Create(ctx, resource, strict, client.DryRunAll)
+	options := []client.CreateOption{client.FieldValidation("Strict")}
+	isNewest := resource.GetAPIVersion() == rayv1.GroupVersion.String()
+	if isNewest {
+		options = append(options, client.DryRunAll)
 	}
-	create := func() error { return a.client.Create(ctx, resource, strict) }
+	create := func() error { return a.client.Create(ctx, resource, options...) }
 	// Another oracle may be holding the name for a moment.
-	if err := retry.OnError(wait.Backoff{Steps: 1000, Duration: 50 * time.Millisecond}, apierrors.IsAlreadyExists, create); err != nil {
+	err := retry.OnError(wait.Backoff{Steps: 1000, Duration: 50 * time.Millisecond}, apierrors.IsAlreadyExists, create)
+	if err != nil || isNewest {
 		return err
 	}
 	written := resource.DeepCopy()

@@ -1,6 +1,6 @@
 //! Who submits an application, and whom a queue or a placement rule lets in.
 
-use regex::Regex;
+use crate::Regex;
 use serde::Deserialize;
 
 use crate::model::Pod;
