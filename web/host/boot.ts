@@ -1,5 +1,7 @@
 // Starts the wasm module, and starts a fresh one if it traps.
 
+import icon from "../static/icon.svg";
+
 /** What wasm-bindgen generates from web/src/lib.rs. */
 interface Glue {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
@@ -19,6 +21,8 @@ export function remember(stored: string): void {
 }
 
 export async function boot(): Promise<void> {
+  // A browser asks anew for an icon file whenever the address changes.
+  document.querySelector("link[rel=icon]")?.setAttribute("href", icon);
   try {
     const module = await WebAssembly.compileStreaming(fetch(new URL("editor_bg.wasm", import.meta.url)));
     addEventListener("error", (event) => recover(module, event.error));

@@ -26,7 +26,8 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     // wasm-bindgen lists a module once for each function that is imported from it.
     let quiet = "--log-override:duplicate-object-key=silent";
     cmd!(sh, "{esbuild} {SITE}/editor.js {options...} {quiet} --allow-overwrite --outdir={SITE}").run()?;
-    cmd!(sh, "{esbuild} host=web/host/index.ts {options...} --bundle --format=esm --loader:.css=text --outdir={SITE}")
+    let loaders = ["--loader:.css=text", "--loader:.svg=dataurl"];
+    cmd!(sh, "{esbuild} host=web/host/index.ts {options...} --bundle --format=esm {loaders...} --outdir={SITE}")
         .run()?;
     cmd!(sh, "{esbuild} page=web/styles/index.css {options...} --bundle --outdir={SITE}").run()?;
     for file in sh.read_dir("web/static")? {

@@ -34,7 +34,7 @@ scenario("totals the task groups", { fragment: "#example=rayjob" }, async (edito
     "headgroup 1 2 8Gi",
     "trainers 4 8 32Gi",
     "submittergroup 1 500m 200Mi",
-    "Whole gang 6 34.5 136.2Gi",
+    "Whole gang 6 34.5 136.195Gi",
   ]);
 });
 
@@ -89,7 +89,7 @@ scenario("selects the source of a label, a flag and a field, or says why it is a
 
   await editor.tab("Objects");
   await editor.button(/^Pod spot/).click();
-  await editor.button("name: worker").click();
+  await editor.button(/^[- ]*name: worker$/).click();
   assert.equal(await editor.selection(), "name: worker");
 
   await editor.tab("ray start");

@@ -67,6 +67,6 @@ impl Workload {
             node!({"name": (site.owner.suffixed("serve-svc")), "namespace": namespace, "port": port, "weight": 100});
         let rule = node!({"matches": [{"path": {"type": "PathPrefix", "value": "/"}}], "backendRefs": [backend]});
         let route = object("HTTPRoute", node!({"parentRefs": [parent], "rules": [rule]}));
-        self.create([route], creation.unless(options.gateway_ref().is_set(), "once the Gateway exists"));
+        self.create([route], creation);
     }
 }

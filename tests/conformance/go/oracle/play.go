@@ -79,11 +79,10 @@ func (w *world) reconcile(ctx context.Context) answer {
 	switch {
 	case len(w.sent) > sentBefore:
 		return answer{Verdict: accepted, Observed: "never stops creating objects"}
-	case stuck == nil && w.lacksGateway:
-		return answer{Verdict: accepted, Observed: "waits for a Gateway"}
 	case stuck == nil:
 		return answer{Verdict: accepted, Objects: w.settled()}
-	case apierrors.IsNotFound(stuck):
+	// A RayService keeps looking for the head of a cluster that is suspended, as Kueue leaves one.
+	case apierrors.IsNotFound(stuck), strings.HasPrefix(stuck.Error(), "found 0 head"):
 		return answer{Verdict: accepted, Observed: "waits for another object: " + stuck.Error()}
 	default:
 		return answer{Verdict: operator, Observed: stuck.Error()}

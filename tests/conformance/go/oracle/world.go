@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,8 +56,6 @@ type world struct {
 	sent      [][]byte
 	quiet     int // the rounds since the last write
 	refusal   error
-	// lacksGateway says that a RayService waits for a Gateway, which it does without an error.
-	lacksGateway bool
 }
 
 func scheme() *runtime.Scheme {
@@ -90,13 +89,19 @@ func (w *world) decode(stored *unstructured.Unstructured) (client.Object, error)
 	return object, json.Unmarshal(must(stored.MarshalJSON()), object)
 }
 
-// seed stores the resource, and the ServiceAccounts that it expects to exist.
+// seed stores the resource, and the ServiceAccounts and the Gateway that it expects to exist.
 func (w *world) seed(ctx context.Context, stored *unstructured.Unstructured, object client.Object) {
 	object.SetUID(zeroUID)
 	object.SetCreationTimestamp(metav1.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)) // so that a RayCronJob's tick is due
 	for _, match := range serviceAccountName.FindAllSubmatch(must(stored.MarshalJSON()), -1) {
 		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: string(match[1]), Namespace: object.GetNamespace()}}
 		must(0, client.IgnoreAlreadyExists(w.memory.Create(ctx, account)))
+	}
+	shared, _, _ := unstructured.NestedMap(stored.Object, "spec", "upgradeStrategy", "clusterUpgradeOptions", "gatewayRef")
+	if name, _ := shared["name"].(string); name != "" {
+		namespace, _ := shared["namespace"].(string)
+		meta := metav1.ObjectMeta{Name: name, Namespace: cmp.Or(namespace, object.GetNamespace())}
+		must(0, w.memory.Create(ctx, &gateway.Gateway{ObjectMeta: meta}))
 	}
 	w.resources = append(w.resources, resource{stored.GetKind(), client.ObjectKeyFromObject(object)})
 	must(0, w.memory.Create(ctx, object))
@@ -106,9 +111,6 @@ func (w *world) seed(ctx context.Context, stored *unstructured.Unstructured, obj
 func (w *world) get(ctx context.Context, _ client.WithWatch, key client.ObjectKey, object client.Object, _ ...client.GetOption) error {
 	err := w.memory.Get(ctx, key, object)
 	object.GetObjectKind().SetGroupVersionKind(must(w.memory.GroupVersionKindFor(object)))
-	if _, isGateway := object.(*gateway.Gateway); isGateway {
-		w.lacksGateway = err != nil
-	}
 	return err
 }
 

@@ -40,9 +40,10 @@ rules! {
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let target = &workload.target;
     if let Some(job) = workload.job() {
-        report.doubting(target.scheduler_doubt().or(workload.creation.doubt()), |report| {
-            check_job(workload, job, target, report)
-        });
+        // KubeRay asks the scheduler before it creates the cluster, whatever then holds that cluster back.
+        let creation = workload.objects_of("RayCluster").next().map_or(workload.creation, |cluster| cluster.creation);
+        report
+            .doubting(target.scheduler_doubt().or(creation.doubt()), |report| check_job(workload, job, target, report));
     }
     let owner = workload.job().map(|job| job.metadata()).or(workload.cluster().map(|cluster| cluster.metadata()));
     if let (Scheduler::Volcano, Some(owner), Some(pod_group)) =

@@ -3,3 +3,9 @@ declare module "*.css" {
   const text: string;
   export default text;
 }
+
+/** And a picture as a data URL. */
+declare module "*.svg" {
+  const url: string;
+  export default url;
+}

@@ -1,0 +1,20 @@
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: demo
+spec:
+  rayClusterSpec:
+    headGroupSpec:
+      template:
+        spec:
+          containers:
+            - name: head
+              image: rayproject/ray:2.56.0
+    workerGroupSpecs:
+      - groupName: headgroup
+        replicas: 2
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: rayproject/ray:2.56.0
