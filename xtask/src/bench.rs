@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::npm;
-use crate::wasm::Effort;
+use crate::wasm::{self, Effort};
+use crate::{chromium, npm, policy, web};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,12 +22,24 @@ pub struct Args {
 enum Part {
     /// The CLI and the npm bin, beside kubeconform, a bare parser and a bare Node
     Cli,
+    /// policy.wasm, beside a policy that only parses the request
+    Admission,
+    /// The editor in Chromium, beside a bare CodeMirror
+    Editor,
+    /// Large plans, and a tenth of each
+    Plan,
+    /// Time and memory as each part of a manifest grows
+    Scale,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     let parts = if args.parts.is_empty() { Part::value_variants() } else { &args.parts };
     parts.iter().try_for_each(|part| match part {
         Part::Cli => cli(sh, &args.manifests),
+        Part::Admission => admission(sh),
+        Part::Editor => editor(sh),
+        Part::Plan => core(sh, "plan"),
+        Part::Scale => core(sh, "scale"),
     })
 }
 
@@ -37,4 +49,22 @@ fn cli(sh: &Shell, manifests: &Path) -> Result<()> {
     let package = sh.current_dir().join(concat!("dist/rayward-", env!("CARGO_PKG_VERSION"), ".tgz"));
     let options = ["--programs".as_ref(), "target/release".as_ref(), "--manifests".as_ref(), manifests];
     Ok(cmd!(sh, "cargo run --quiet --package rayward-bench -- --package {package} {options...}").run()?)
+}
+
+fn admission(sh: &Shell) -> Result<()> {
+    policy::dist(sh, Effort::default())?;
+    let floor = "target/parse-only-policy.wasm";
+    sh.copy_file(wasm::build(sh, "parse-only-policy", Effort::default())?, floor)?;
+    wasm::optimise(sh, floor.as_ref(), Effort::default())?;
+    Ok(cmd!(sh, "cargo run --release --package rayward-bench-admission -- dist/policy.wasm {floor}").run()?)
+}
+
+fn editor(sh: &Shell) -> Result<()> {
+    web::dist(sh, Effort::default())?;
+    chromium::provide(sh)?;
+    Ok(cmd!(sh, "node tests/bench/editor/run.js").run()?)
+}
+
+fn core(sh: &Shell, bench: &str) -> Result<()> {
+    Ok(cmd!(sh, "cargo bench --package rayward-core --bench {bench}").run()?)
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// Enough bytes, even in UTF-16, for the core to tell that a text is past its limit.
 pub(crate) const READ_LIMIT: usize = 2 * rayward_core::yaml::limits::BYTES + 4;
@@ -104,4 +105,11 @@ pub(crate) fn locate(host: &dyn Host, file: &Path) -> io::Result<PathBuf> {
 pub(crate) fn read_text(host: &dyn Host, file: &Path) -> anyhow::Result<String> {
     let bytes = host.read(file, READ_LIMIT).map_err(|error| failure("read", file, &error))?;
     Ok(rayward_core::yaml::decode(&bytes).0)
+}
+
+/// The results of `job` on each item, in order, on as many threads as the host has.
+pub(crate) fn map<T: Sync, R: Send + Sync>(host: &dyn Host, items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
+    host.for_each(items.len(), &|index| _ = results[index].set(job(&items[index])));
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

@@ -71,8 +71,8 @@ impl Host for Native {
     }
 
     fn for_each(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
-        // One file is done before a pool of threads has started.
-        if count == 1 { job(0) } else { (0..count).into_par_iter().for_each(job) }
+        // A few jobs are done before a pool of threads has started.
+        if count <= 4 { (0..count).for_each(job) } else { (0..count).into_par_iter().for_each(job) }
     }
 }
 

@@ -1,13 +1,12 @@
 //! The results of all files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
 use rayward_core::finding::Severity;
 use rayward_core::report::{Assumed, Diagnostic, Summary};
 
 use super::file::{self, Checked, Options};
-use crate::host::Host;
+use crate::host::{self, Host};
 use crate::input::{Inputs, Skip};
 use crate::terminal::{self, Progress};
 
@@ -32,16 +31,15 @@ impl From<Checked> for Run {
 impl Run {
     /// Checks every file. Notes and failures go to standard error, in the order of the files.
     pub(crate) fn new(host: &dyn Host, inputs: Inputs, options: Options) -> Self {
-        let outcomes: Vec<_> = inputs.files.iter().map(|_| OnceLock::new()).collect();
-        let progress = Progress::new(host, outcomes.len());
-        host.for_each(outcomes.len(), &|index| {
-            outcomes[index].get_or_init(|| file::check(host, &inputs.files[index], options));
+        let progress = Progress::new(host, inputs.files.len());
+        let outcomes = host::map(host, &inputs.files, |input| {
+            let outcome = file::check(host, input, options);
             progress.advance();
+            outcome
         });
         drop(progress);
         let mut run = Self::default();
-        for outcome in inputs.failures.into_iter().map(Err).chain(outcomes.into_iter().filter_map(OnceLock::into_inner))
-        {
+        for outcome in inputs.failures.into_iter().map(Err).chain(outcomes) {
             match outcome {
                 Err(failure) => {
                     terminal::complain(host, &failure);

@@ -1,6 +1,6 @@
 //! Turns files and directories into a list of files, in a stable order, each with its settings.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -50,7 +50,7 @@ struct Walk<'a> {
     /// The `.gitignore` files that apply, outermost first.
     ignores: Vec<Patterns>,
     /// Where in `inputs` each absolute path is, so that none is checked twice.
-    seen: BTreeMap<PathBuf, usize>,
+    seen: HashMap<PathBuf, usize>,
     inputs: Inputs,
 }
 
@@ -59,7 +59,7 @@ impl Inputs {
     pub fn find(host: &dyn Host, paths: &[PathBuf], settings: &SettingsArgs) -> Result<Self> {
         let (configs, patches) = (Configs::new(host, settings)?, Patches::new(host));
         let mut walk =
-            Walk { host, configs, patches, ignores: Vec::new(), seen: BTreeMap::new(), inputs: Self::default() };
+            Walk { host, configs, patches, ignores: Vec::new(), seen: HashMap::new(), inputs: Self::default() };
         paths.iter().try_for_each(|path| walk.named(path))?;
         Ok(walk.inputs)
     }

@@ -6,14 +6,19 @@ use rayward_core::finding::{Severity, count};
 use rayward_core::report::{Closing, snippet};
 
 use crate::check::Run;
+use crate::host;
 use crate::input::Skip;
 use crate::terminal::{Output, style};
 
+/// So many snippets are drawn side by side, and then written.
+const BATCH: usize = 1024;
+
 pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
-    for file in &run.files {
-        for finding in &file.findings {
-            writeln!(out, "{}\n", snippet(finding, &file.text, out.is_styled()))?;
-        }
+    let findings = run.files.iter().flat_map(|file| file.findings.iter().map(|finding| (finding, file.text.as_str())));
+    let (host, styled) = (out.host(), out.is_styled());
+    for batch in findings.collect::<Vec<_>>().chunks(BATCH) {
+        let snippets = host::map(host, batch, |(finding, text)| snippet(finding, text, styled));
+        snippets.iter().try_for_each(|snippet| writeln!(out, "{snippet}\n"))?;
     }
     summary(out, run)
 }

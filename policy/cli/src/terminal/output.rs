@@ -18,7 +18,12 @@ pub struct Output<'a> {
 
 struct Sink<'a>(&'a dyn Host, Stream);
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    /// The host whose stream it is.
+    pub fn host(&self) -> &'a dyn Host {
+        self.writer.get_ref().0
+    }
+
     /// Whether colours are shown.
     pub fn is_styled(&self) -> bool {
         self.styled

@@ -4,10 +4,12 @@ use super::views::{Cloud, Config};
 use crate::model::View;
 use crate::tree::{Node, node};
 
-pub(super) fn fill(root: &mut Node) {
+/// The default node types go by `names`, if there are any.
+pub(super) fn fill(root: &mut Node, names: Option<[&str; 2]>) {
     let Some(cloud) = Config::of(root).cloud() else { return };
     let origin = Config::of(root).provider().kind().causes("Ray's default for this provider");
     let [(head, head_spec), (worker, worker_spec)] = node_types(cloud);
+    let [head, worker] = names.unwrap_or([head, worker]);
     let defaults = node!({
         "max_workers": 2,
         "auth": {"ssh_user": "ubuntu"},

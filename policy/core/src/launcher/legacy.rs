@@ -48,7 +48,12 @@ pub(super) fn convert(root: &mut Node, report: &mut Report) {
     // Ray looks up both as soon as it meets one, so an empty one alone stops it too.
     let is_alone = !has_types && old.iter().flatten().count() == 1;
     let used: Vec<_> = old.iter().flatten().filter(|node| is_alone || node.field().has_content()).collect();
-    let Some(first) = used.first() else { return };
+    let Some(first) = used.first() else {
+        if !has_types && old.iter().all(Option::is_some) {
+            defaults::fill(root, Some(["ray-legacy-head-node-type", "ray-legacy-worker-node-type"]));
+        }
+        return;
+    };
     let places: Vec<_> = used.iter().map(|node| node.locate()).collect();
     let keys = list(places.iter().filter_map(|place| place.last_key()), "and");
     let finding =

@@ -56,7 +56,7 @@ pub(crate) fn run(text: &str, root: &Node, findings: Vec<Finding>) -> (VmCluster
 fn admit(tree: &mut Node, report: &mut Report) {
     legacy::convert(tree, report);
     Walk { owner: "Ray", outcome: STOPS, report }.check(tree, &shape::CLUSTER, None);
-    defaults::fill(tree);
+    defaults::fill(tree, None);
     if Config::of(tree).cloud() == Some(Cloud::Aws) {
         aws::admit(tree, report);
     }

@@ -11,6 +11,9 @@ pub(super) fn repair(node: &Node, shape: &Shape) -> Option<Fix> {
     let set = |value: Node| [Patch::Set(place.clone(), value)];
     match (shape, &node.value) {
         (_, Value::Null) => Some(Fix::guess("Remove it, or give it a value", [Patch::Remove(place)])),
+        (Shape::List(_), Value::Str(text)) if text.contains(',') && place.last_key()?.ends_with("Ids") => {
+            Some(Fix::safe("Make it a list", set(Node::list(text.split(',').map(|id| id.trim().into())))))
+        }
         (Shape::List(inner), Value::Str(text)) if inner.admits(node) => {
             Some(Fix { safe: !text.contains(','), ..Fix::guess("Make it a list of one", set(node!([node]))) })
         }

@@ -4,9 +4,9 @@ use super::object::{Owner, annotate, label};
 use super::site::Site;
 use super::submitter::Submitter;
 use super::workload::is_managed_elsewhere;
-use super::{MANAGED_ELSEWHERE, Workload, child, gang, keys, services};
+use super::{MANAGED_ELSEWHERE, PodGroup, Workload, child, gang, keys, services};
 use crate::kube::Kind;
-use crate::model::{Cluster, HEAD_GROUP, Job, Pod, Submission, View};
+use crate::model::{Cluster, Job, Pod, Submission, View};
 use crate::settings::{Release, Scheduler};
 use crate::tree::{Node, node};
 
@@ -33,8 +33,9 @@ impl Workload {
         }
         let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter));
         self.add_cluster(cluster, |workload, site, creation| {
-            // KubeRay counts the head into such a group, so the cluster stays one Pod short of ready.
-            let is_short = workload.workers().iter().any(|pods| pods.group().name() == HEAD_GROUP && pods.count > 0);
+            // Groups of one name share their Pods, so the cluster never has as many as KubeRay waits for.
+            let wanted = |pods: &PodGroup| pods.group().desired_replicas() * pods.group().hosts();
+            let is_short = workload.workers().iter().any(|pods| pods.count < wanted(pods));
             let creation = creation.unless(is_short, "once the cluster is ready");
             workload.create(submitter.job(Some(site)), creation);
             let waits = spec.submission() == Some(Submission::Interactive) && spec.job_id().is_absent();

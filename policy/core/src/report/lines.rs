@@ -37,8 +37,8 @@ impl<'a> Lines<'a> {
     /// Indexes a text.
     pub fn new(text: &'a str) -> Self {
         let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        let ends = text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let starts = std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).collect();
+        let ends = memchr::memchr2_iter(b'\r', b'\n', text.as_bytes()).filter(|at| !text[*at..].starts_with("\r\n"));
+        let starts = std::iter::once(first).chain(ends.map(|at| at + 1)).collect();
         let totals = text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
             *total += characters(chunk);
             Some(*total)

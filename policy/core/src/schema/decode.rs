@@ -31,6 +31,7 @@ fn changed(node: &Node, schema: Schema) -> Option<Node> {
         (Form::Quantity, Value::Int(number)) => Value::Str(Quantity::canonical(&number.to_string())?.into()),
         (Form::Quantity, Value::Str(text)) => Value::Str(Quantity::canonical(text).filter(|new| new != text)?.into()),
         (Form::Float32, Value::Float(number)) => Value::Float((*number as f32).to_string().parse().ok()?),
+        (Form::Float32, Value::Int(number)) => Value::Int((*number as f32).to_string().parse().ok()?),
         _ => return None,
     };
     Some(Node { value, origin: node.origin.clone() })

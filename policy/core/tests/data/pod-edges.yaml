@@ -86,9 +86,9 @@ pod:
     - {hostNetwork: true, securityContext: {windowsOptions: {hostProcess: true}}}
     - {dnsConfig: {nameservers: [010.0.0.1, "::ffff:1.2.3.4", "00001::"], searches: [., _a.b_c.]}}
     - {hostnameOverride: "Not A Name", hostname: "", imagePullSecrets: [{}]}
-    - {serviceAccount: Bad_Name}
     - {serviceAccount: Bad_Name, serviceAccountName: good}
   refused:
+    - {serviceAccount: Bad_Name}
     - {restartPolicy: Never, containers: [{resizePolicy: [{resourceName: memory, restartPolicy: RestartContainer}]}]}
     - {initContainers: [{name: i, image: i, lifecycle: {}}]}
     - {overhead: {hugepages-2Mi: 2Mi}}

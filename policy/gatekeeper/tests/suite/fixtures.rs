@@ -35,7 +35,8 @@ fn compare(path: &Path) -> usize {
     let text = std::fs::read_to_string(path).unwrap();
     let mut compared = 0;
     for (index, document) in serde_yaml::Deserializer::from_str(&text).enumerate() {
-        let mut document = serde_yaml::Value::deserialize(document).unwrap();
+        // By way of JSON, the last of two equal keys wins, as it does for kubectl.
+        let mut document = serde_yaml::to_value(Json::deserialize(document).unwrap()).unwrap();
         document.apply_merge().unwrap();
         for (prefix, object) in objects(json!(document)) {
             let ours = findings.iter().filter(|finding| finding.document == index && !finding.is_early());

@@ -73,10 +73,15 @@ impl Prediction {
     }
 
     /// Compares verdicts. The real systems stop at the first refusal, so errors of later stages cannot be judged.
-    /// Neither can an operator's error beside a refused object, since that may be a child which is checked in turn.
+    /// Neither can an operator's error beside a refused object, since that may be a child which is checked in turn, nor
+    /// a webhook's on a child that the operator never sends.
     pub fn against_verdict(&self, real: Verdict, observed: &str) -> Option<Disagreement> {
         let is_passed = |stage| stage < real && (stage, real) != (Verdict::Operator, Verdict::Pod);
-        let (mistake, subject) = match self.errors().find(|(stage, _)| is_passed(*stage)) {
+        let is_unsent = |finding: &Finding| {
+            let is_on_child = finding.place.to_string().contains(".rayCluster");
+            real == Verdict::Operator && is_on_child && finding.rule.name.starts_with("webhook-")
+        };
+        let (mistake, subject) = match self.errors().find(|(stage, found)| is_passed(*stage) && !is_unsent(found)) {
             _ if real == Verdict::Unsupported => return None,
             Some((_, finding)) => (Mistake::FalseError, finding.rule.name.to_owned()),
             None if real == Verdict::Accepted || self.errors().any(|(stage, _)| stage == real) => return None,

@@ -11,6 +11,12 @@ pub fn launch(kind: NodeKind, config: Config) -> Launch {
     let node: Ec2 = kind.config();
     let mut request = Request::new(kind, *node);
     let has_template = node.template().is_set();
+    if has_template && node.template().get("Version").is_absent() {
+        let mut template = Node::from(node.template());
+        template.set("Version", "$Default");
+        request.take("LaunchTemplate");
+        request.write("LaunchTemplate", template.field());
+    }
     if wants_default_image(node) {
         request.take("ImageId");
         match has_template && node.image().is_absent() {

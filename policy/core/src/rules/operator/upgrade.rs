@@ -5,13 +5,13 @@ use crate::finding::{Fix, Patch, Report, list, quote, rules, suggest};
 use crate::kube::parse_duration;
 use crate::model::RayServiceSpec;
 use crate::render::{Workload, keys, upgrades_incrementally};
-use crate::settings::Release;
+use crate::settings::{Gate, Release};
 
 rules! {
     /// A RayService's `upgradeStrategy.type` is not one that KubeRay knows.
     ///
     /// The types are `NewCluster`, `NewClusterWithIncrementalUpgrade` and `None`. The CRD takes any text, and KubeRay
-    /// then refuses the service.
+    /// then refuses the service. Up to 1.6, with the gate `RayServiceIncrementalUpgrade` on, it needs a type.
     UNKNOWN_TYPE = "unknown-upgrade-type", Operator, Error {
         mirrors: "KubeRay utils.ValidateRayServiceSpec",
         scope: Service,
@@ -74,6 +74,14 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
                 suggest(text, ["NewCluster", "None"])
                     .map(|near| Fix::guess(format!("Use `{near}`"), [Patch::Set(kind.place(), near.into())])),
             );
+    }
+    let (strategy, target) = (service.spec().upgrade_strategy(), &workload.target);
+    if strategy.is_set() && kind.is_absent() && target.release < Release::V1_7 && target.is_on(Gate::IncrementalUpgrade)
+    {
+        report
+            .add(&UNKNOWN_TYPE, strategy, format!("KubeRay {} crashes on a strategy without a `type`", target.release))
+            .help("add `type: NewCluster`, the default")
+            .fix(Fix::safe("Add `type`", [Patch::Set(kind.place(), "NewCluster".into())]));
     }
     if upgrades_incrementally(service.spec(), &workload.target) {
         needs_autoscaling(service.spec().cluster(), kind, "an incremental upgrade", report);

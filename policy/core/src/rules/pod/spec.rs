@@ -51,9 +51,7 @@ fn check_settings(spec: PodSpec, check: &mut Check) {
     check.one_of(spec.preemption_policy(), &["PreemptLowerPriority", "Never"]);
     check.within(spec.active_deadline(), 1..=i32::MAX.into());
     if spec.service_account_name().is_absent() {
-        check.faults.doubting(Some("unless admission sets `serviceAccountName`"), |faults| {
-            faults.under(&INVALID_POD_SETTING).syntax(spec.service_account_alias(), dns_subdomain);
-        });
+        check.faults.under(&INVALID_POD_SETTING).syntax(spec.service_account_alias(), dns_subdomain);
     }
     for name in [spec.service_account_name(), spec.node_name(), spec.runtime_class_name()] {
         check.syntax(name, dns_subdomain);
