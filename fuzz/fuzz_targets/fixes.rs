@@ -1,8 +1,8 @@
 //! `--fix --unsafe-fixes`.
 #![no_main]
 
-use rayward_core::report::Fixes;
 use rayward_core::analyze;
+use rayward_core::report::Fixes;
 use rayward_fuzz::{manifests, promises, samples, target};
 
 fn is_fixable(text: &str) -> bool {

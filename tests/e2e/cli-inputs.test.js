@@ -35,7 +35,9 @@ commandTest("a directory is walked in order, under its .gitignore files", reposi
 });
 
 const names = Array.from({ length: 120 }, (_, number) => `${number % 7}/${number}.yaml`);
-const many = Object.fromEntries(names.map((name, number) => [name, faulty + `---\n${other}`.repeat(number % 3 * 50)]));
+const many = Object.fromEntries(
+  names.map((name, number) => [name, faulty + `---\n${other}`.repeat((number % 3) * 50)]),
+);
 
 commandTest("files that take unequal time are still reported in order", many, (cli) => {
   assert.deepEqual(cli.findings("."), faultsIn(...names.toSorted()));

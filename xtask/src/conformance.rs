@@ -15,5 +15,10 @@ pub fn run(sh: &Shell, Args { words }: &Args) -> anyhow::Result<()> {
 
 /// Two runs, since the second needs a core that was compiled with the tables of the first.
 pub fn generate(sh: &Shell) -> anyhow::Result<()> {
-    ["field-tables", "json-schemas"].into_iter().try_for_each(|step| run(sh, &Args { words: vec![step.into()] }))
+    ["field-tables", "json-schemas"].into_iter().try_for_each(|name| step(sh, name))
+}
+
+/// One of the crate's hidden subcommands.
+pub fn step(sh: &Shell, name: &str) -> anyhow::Result<()> {
+    run(sh, &Args { words: vec![name.into()] })
 }

@@ -1,11 +1,9 @@
 //! `cargo xtask lint`.
 
-use std::path::Path;
-
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::setup;
+use crate::{conformance, setup};
 
 const ACTIONLINT: &str = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12";
 
@@ -19,6 +17,8 @@ pub fn run(sh: &Shell) -> Result<()> {
 fn rust(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    cmd!(sh, "cargo fmt --manifest-path fuzz/Cargo.toml --check").run()?;
+    cmd!(sh, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target/fuzz -- -D warnings").run()?;
     setup::wasm_target(sh)?;
     cmd!(sh, "cargo clippy --package rayward-kubewarden --target wasm32-unknown-unknown -- -D warnings").run()?;
     Ok(())
@@ -35,24 +35,14 @@ fn javascript(sh: &Shell) -> Result<()> {
 
 fn go(sh: &Shell) -> Result<()> {
     let files = sources(sh, "*.go")?;
-    if files.is_empty() {
-        return Ok(());
-    }
-    let go = setup::require("go", "install Go to lint the Go sources")?;
+    setup::require("go", "install Go to lint the Go sources")?;
     let unformatted = cmd!(sh, "gofmt -l {files...}").read()?;
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
-    for manifest in sources(sh, "*go.mod")? {
-        let _module = sh.push_dir(Path::new(&manifest).with_file_name(""));
-        cmd!(sh, "{go} vet ./...").run()?;
-    }
-    Ok(())
+    conformance::step(sh, "vet")
 }
 
 fn python(sh: &Shell) -> Result<()> {
     let files = &sources(sh, "*.py")?;
-    if files.is_empty() {
-        return Ok(());
-    }
     let (ruff, mypy) = (setup::python_tool(sh, "ruff")?, setup::python_tool(sh, "mypy")?);
     cmd!(sh, "{ruff} format --check {files...}").run()?;
     cmd!(sh, "{ruff} check {files...}").run()?;

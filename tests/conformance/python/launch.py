@@ -23,9 +23,7 @@ from mock_launch import Json, Trace, prepare, run
 def contains(sent: Any, written: Any) -> bool:
     """Say whether everything that was written is present in what was sent."""
     if isinstance(written, dict):
-        return isinstance(sent, dict) and all(
-            k in sent and contains(sent[k], v) for k, v in written.items()
-        )
+        return isinstance(sent, dict) and all(k in sent and contains(sent[k], v) for k, v in written.items())
     if isinstance(written, list):
         return isinstance(sent, list) and all(any(contains(s, w) for s in sent) for w in written)
     return str(sent) == str(written)
@@ -55,9 +53,9 @@ def without(config: Json, path: str) -> Json | None:
     for key, value in config.items():
         if key == path:
             return {k: v for k, v in config.items() if k != key}
-        if isinstance(value, dict) and path.startswith(f"{key}."):
-            if (inner := without(value, path[len(key) + 1 :])) is not None:
-                return {**config, key: inner}
+        is_below = isinstance(value, dict) and path.startswith(f"{key}.")
+        if is_below and (inner := without(value, path[len(key) + 1 :])) is not None:
+            return {**config, key: inner}
     return None
 
 

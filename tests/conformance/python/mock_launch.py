@@ -102,9 +102,7 @@ class Trace:
     def effects(self) -> str:
         """Return the run in a form that ignores the ids the mock made up."""
         text = json.dumps(asdict(self), sort_keys=True)
-        return re.sub(
-            r"\b(i|sg)-[0-9a-f]{17}\b", lambda m: m[0] if m[0] in SECURITY_GROUPS else m[1], text
-        )
+        return re.sub(r"\b(i|sg)-[0-9a-f]{17}\b", lambda m: m[0] if m[0] in SECURITY_GROUPS else m[1], text)
 
 
 def build_account(config: Json, obliging: bool) -> None:
@@ -135,9 +133,7 @@ def build_account(config: Json, obliging: bool) -> None:
             ec2.create_vpc(CidrBlock="10.0.0.0/16")
     for index, (subnet, (vpc, letter, public)) in enumerate(subnets.items()):
         with patch("moto.ec2.models.subnets.random_subnet_id", return_value=subnet):
-            ec2.create_subnet(
-                VpcId=vpc, CidrBlock=f"10.0.{index}.0/24", AvailabilityZone=region + letter
-            )
+            ec2.create_subnet(VpcId=vpc, CidrBlock=f"10.0.{index}.0/24", AvailabilityZone=region + letter)
         ec2.modify_subnet_attribute(SubnetId=subnet, MapPublicIpOnLaunch={"Value": public})
     for group, (vpc, name) in groups.items():
         target = "moto.ec2.models.security_groups.random_security_group_id"
@@ -205,9 +201,7 @@ def launch_head(path: Path, trace: Trace) -> Json:
     # Ray polls for the new head for 50 seconds. This clock makes the wait instant.
     clock = SimpleNamespace(time=itertools.count(step=10).__next__, sleep=lambda _: None)
     with patch.multiple(commands, NodeUpdaterThread=updater, time=clock):
-        commands.create_or_update_cluster(
-            str(path), None, None, False, False, yes=True, no_config_cache=True
-        )
+        commands.create_or_update_cluster(str(path), None, None, False, False, yes=True, no_config_cache=True)
     return shipped
 
 
@@ -226,9 +220,7 @@ def launch_workers(shipped: Json, trace: Trace) -> None:
 
     trace.stage = "worker launch"
     provider = providers._get_node_provider(shipped["provider"], shipped["cluster_name"])
-    adapter = NodeProviderAdapter(
-        provider, SimpleNamespace(get_cached_autoscaling_config=lambda: config)
-    )
+    adapter = NodeProviderAdapter(provider, SimpleNamespace(get_cached_autoscaling_config=lambda: config))
     ready = SimpleNamespace(node_tags=lambda _: {TAG_RAY_NODE_STATUS: "up-to-date"})
     for name in node_types:
         if name == shipped["head_node_type"]:
@@ -256,7 +248,7 @@ def run(config: Json, obliging: bool) -> Trace:
         try:
             with patch.object(cli_logger, "_print", show):
                 launch_workers(launch_head(path, trace), trace)
-        except Exception as error:  # Whatever Ray raises is the verdict.
+        except Exception as error:  # noqa: BLE001 Whatever Ray raises is the verdict.
             detail = getattr(error, "description", None) or getattr(error, "message", error)
             where = ".".join(map(str, getattr(error, "absolute_path", [])))
             trace.error = f"{type(error).__name__}: {str(detail)[:240]} {where}".strip()

@@ -24,7 +24,25 @@ from ray.serve._private.utils import validate_route_prefix
 from ray.serve.config import AutoscalingConfig
 from ray.serve.schema import ServeDeploySchema
 
-NUMBERS = ["2", "+2", "0", "-1", "0.5", "2.0", "500m", "1e3", "1_0", "", "'2'", '"2"', "2 ", " 2", "two", "true", "false"]
+NUMBERS = [
+    "2",
+    "+2",
+    "0",
+    "-1",
+    "0.5",
+    "2.0",
+    "500m",
+    "1e3",
+    "1_0",
+    "",
+    "'2'",
+    '"2"',
+    "2 ",
+    " 2",
+    "two",
+    "true",
+    "false",
+]
 RESOURCES = [
     *['{"a": 1}', '{"a":1}', '{"a":1,"b":2}', r"{\"a\":1}", r"{\"a\":1,\"b\":2}", "{}", "a=1", "'[1]'", "'{a: 1}'"],
     *["""'{"a": 1}'""", """'{"a": 1}'\n""", r'"{\"a\": 1}"', '"{"a": 1}"', "\"{'a': 1}\"", """'{"a": 1}"""],
@@ -83,7 +101,10 @@ DEPLOYMENTS = [
     *["max_queued_requests: 0", "max_queued_requests: -1", "ray_actor_options: {num_cpus: -1}"],
     *["ray_actor_options: {num_cpus: 500m}", "ray_actor_options: {memory: 1Gi}", "ray_actor_options: {num_cpus: '1'}"],
     *["health_check_period_s: 0", "health_check_timeout_s: 30s", "graceful_shutdown_timeout_s: 0"],
-    *[f"autoscaling_config: {{{c}}}" for c in ["target_ongoing_requests: 0", "upscale_delay_s: 30s", "max_replicas: 0"]],
+    *[
+        f"autoscaling_config: {{{c}}}"
+        for c in ["target_ongoing_requests: 0", "upscale_delay_s: 30s", "max_replicas: 0"]
+    ],
 ]
 
 
@@ -105,7 +126,9 @@ def calls(script: str, status: int = 0) -> list[list[str]]:
     note = 'printf "%s\\0" "$@" >&3; printf "\\1" >&3'
     spy = f"PATH=.; command_not_found_handle() {{ {note}; return {status}; }}; exec 3>&1 >&2\n"
     with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.run(["bash", "-c", spy + script], capture_output=True, text=True, cwd=folder).stdout
+        output = subprocess.run(
+            ["bash", "-c", spy + script], check=False, capture_output=True, text=True, cwd=folder
+        ).stdout
         assert not any(Path(folder).iterdir()), "the shell took a part of the value for a redirection"
     return [call.split("\0")[:-1] for call in output.split("\1")[:-1]]
 
@@ -155,7 +178,7 @@ def refuses(run: Callable[..., None], *arguments: Any) -> bool:
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         try:
             run(*arguments)
-        except (Exception, SystemExit):
+        except (Exception, SystemExit):  # noqa: BLE001 Whatever Ray raises is a refusal.
             return True
     return False
 

@@ -37,18 +37,25 @@ impl Module {
 
     /// Compiles `go/<program>` with the build tag `kuberay<release>`. The first build takes minutes.
     pub fn build(&self, program: &str) -> Result<PathBuf> {
-        let Self { sh, go, release } = self;
+        let binary = self.sh.current_dir().join("bin").join(program);
+        self.run(&["build", &format!("-o={}", binary.display())], program)?;
+        Ok(binary)
+    }
+
+    /// Runs `go vet` on every program.
+    pub fn vet(&self) -> Result<()> {
+        ["fields", "oracle"].into_iter().try_for_each(|program| self.run(&["vet"], program))
+    }
+
+    fn run(&self, command: &[&str], program: &str) -> Result<()> {
+        let (Self { sh, go, .. }, release) = (self, self.release.name());
         sh.remove_path(program)?;
         let folder = sh.create_dir(program)?;
         for source in sh.read_dir(tools::project("tests/conformance/go").join(program))? {
             sh.copy_file(source, &folder)?;
         }
-        let (binary, release) = (sh.current_dir().join("bin").join(program), release.name());
-        cmd!(sh, "{go} build -mod=mod {LEAN...} -tags=kuberay{release} -o {binary} ./{program}")
-            .env("CGO_ENABLED", "0")
-            .quiet()
-            .run()?;
-        Ok(binary)
+        let command = cmd!(sh, "{go} {command...} -mod=mod {LEAN...} -tags=kuberay{release} ./{program}");
+        Ok(command.env("CGO_ENABLED", "0").quiet().run()?)
     }
 
     /// The folder that holds the release's CRDs.

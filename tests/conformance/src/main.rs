@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use rayward_conformance::{autoscale, fuzz, gatekeeper, generate, kuberay, launcher, placement, ray, scenarios};
+use rayward_conformance::{autoscale, fuzz, gatekeeper, generate, go, kuberay, launcher, placement, ray, scenarios};
+use rayward_core::settings::Release;
 
 /// Compare rayward with the real systems, which are started on loopback. Without a suite, all of them run
 #[derive(Parser)]
@@ -37,6 +38,9 @@ enum Suite {
     /// Write the JSON Schemas in schemas/ from the field tables
     #[command(hide = true)]
     JsonSchemas,
+    /// Run `go vet` on the Go programs, which compile only beside KubeRay's module
+    #[command(hide = true)]
+    Vet,
 }
 
 impl Suite {
@@ -64,6 +68,7 @@ impl Suite {
             Self::Fuzz(args) => fuzz::run(args, quick),
             Self::JsonSchemas => generate::write_json_schemas(),
             Self::FieldTables => generate::fields::write(),
+            Self::Vet => go::Module::new(Release::NEWEST)?.vet(),
         }
     }
 }

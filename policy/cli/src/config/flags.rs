@@ -44,7 +44,8 @@ pub struct SettingsArgs {
 impl SettingsArgs {
     /// The settings that the flags name, in the spelling of `rayward.yaml`.
     pub(super) fn to_json(&self) -> Json {
-        let map = |parts: &[Entries]| (!parts.is_empty()).then(|| parts.iter().cloned().flatten().collect::<Entries>());
+        let map =
+            |parts: &[Entries]| (!parts.is_empty()).then(|| parts.iter().flat_map(Entries::clone).collect::<Entries>());
         let mut json = json!({
             "kuberay": self.kuberay,
             "scheduler": self.scheduler,

@@ -79,9 +79,7 @@ impl<'a> Resource<'a> {
         if let Some(first) = releases.clone().find(|release| *release > self.release && has(self.version, *release)) {
             return Intent::Added(first);
         }
-        if let Some((_, gone)) =
-            releases.clone().zip(releases.skip(1)).filter(|(old, _)| has(self.version, *old)).last()
-        {
+        if let Some((_, gone)) = releases.clone().zip(releases.skip(1)).rfind(|(old, _)| has(self.version, *old)) {
             let below = home.filter(|home| home.path.starts_with(path));
             return below.map_or(Intent::Removed(gone), |home| Intent::Moved(gone, home));
         }

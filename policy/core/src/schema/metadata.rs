@@ -104,7 +104,8 @@ pub(super) fn check(metadata: &mut Node, target: &Target, report: &mut Report) {
 }
 
 fn check_names(metadata: &mut Node, report: &mut Report) {
-    let checks: [(&str, fn(&str) -> Verdict); 3] =
+    type Syntax = fn(&str) -> Verdict;
+    let checks: [(&str, Syntax); 3] =
         [("name", syntax::dns_subdomain), ("generateName", name_prefix), ("namespace", syntax::dns_label)];
     for (key, syntax) in checks {
         let field = metadata.field().get(key);

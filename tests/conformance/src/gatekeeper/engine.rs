@@ -27,7 +27,9 @@ pub fn start(plane: &mut ControlPlane) -> Result<()> {
     plane.install_crds(&crds()?)?;
     plane.kubectl(&["create", "namespace", NAMESPACE]).ignore_stdout().run()?;
     let identity = rcgen::generate_simple_self_signed(["127.0.0.1".into()])?;
-    fs::create_dir(plane.folder().join("gatekeeper-certs"))?;
+    for folder in ["gatekeeper-certs", "gatekeeper-audit"] {
+        fs::create_dir(plane.folder().join(folder))?;
+    }
     fs::write(certificate(plane), identity.cert.pem())?;
     fs::write(certificate(plane).with_file_name("tls.key"), identity.signing_key.serialize_pem())?;
 

@@ -32,7 +32,10 @@ fn crossed() -> Json {
 /// A group whose Pods the API server refuses, which is only doubtful while it has none.
 fn skewed(replicas: u32) -> Json {
     let mut group = group("skewed", replicas, 0);
-    let spread = json!({"maxSkew": 0, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway"});
+    let spread = json!({
+        "maxSkew": 0, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway",
+        "labelSelector": {"matchLabels": {"ray.io/group": "skewed"}},
+    });
     group["template"]["spec"]["topologySpreadConstraints"] = json!([spread]);
     group
 }

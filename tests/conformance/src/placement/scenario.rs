@@ -171,10 +171,8 @@ impl Maker {
                 spec["affinity"][kind][REQUIRED] = json!([self.term(group)]);
             }
         }
-        let mut spreads: Vec<_> = [45, 10]
-            .iter()
-            .filter_map(|percent| self.dice.chance(odds(*percent)).then(|| self.spread(group)))
-            .collect();
+        let spreads = [45, 10].map(|percent| self.dice.chance(odds(percent)).then(|| self.spread(group)));
+        let mut spreads: Vec<_> = spreads.into_iter().flatten().collect();
         spreads.dedup_by_key(|spread| spread["topologyKey"].clone());
         spec["topologySpreadConstraints"] = spreads.into();
         spec

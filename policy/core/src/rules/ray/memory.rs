@@ -92,7 +92,7 @@ pub(super) fn check(workload: &Workload, report: &mut Report) {
 fn size(bytes: i64) -> String {
     match bytes {
         ..0x10_0000 => crate::finding::count(bytes, "byte"),
-        ..0x4000_0000 => format!("{} MiB", bytes >> 20),
+        0x10_0000..0x4000_0000 => format!("{} MiB", bytes >> 20),
         _ => format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)),
     }
 }

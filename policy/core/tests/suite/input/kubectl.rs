@@ -1,4 +1,4 @@
-//! The reader against the answers that `recorded/record_kubectl.py` got from kubectl 1.34.
+//! The reader against the answers that `tests/conformance/python/kubectl_reads.py` got from kubectl 1.34.
 
 use rayward_core::finding::Severity;
 use rayward_core::{Settings, analyze, yaml};

@@ -1,4 +1,4 @@
-"""Records what kubectl reads in a text: `python record_kubectl.py > kubectl.jsonl`. It needs no server.
+"""Records what kubectl reads in a text: the output is `policy/core/tests/suite/recorded/kubectl.jsonl`.
 
 A line is the text and its objects, or null if kubectl refuses it. With a number as the argument, that many seeded
 mutations of the texts are recorded in their place, to look for differences.
@@ -20,7 +20,7 @@ y Y yes Yes YES yEs on ON n no No off OFF true True TRUE tRue false ~ null Null 
 9223372036854775807 9223372036854775808 -9223372036854775809 18446744073709551615 18446744073709551616
 .inf -.INF .nan .NaN inf nan +inf Infinity 2.9.0 1:30 2001-12-14 2001-12-14T21:59:43Z 500m 1Gi
 - -a --a ? ?a :a a: a:b a#b a,b a] @a `a %a *a &a !a é 😀
-""".split()
+""".split()  # noqa: SIM905
 VALUES = [
     *["'it''s'", "'a\n  b\n\n  c'", '"a\n  b"', '"a\\\n  b"', '"a"#c', "a #c", "a\n  b", "a\n\n  b", "a: b", '"a" b'],
     *[f'"\\{escape}"' for escape in ["'", "/", "x41", "u00e9", "U0001F600", "ud83d\\ude00", "0", "e", "N", "_", "d"]],
