@@ -47,7 +47,8 @@ for (const platform of /** @type {const} */ (["browser", "node"])) {
     const imports = `import { check, init } from "rayward"; import wasm from "rayward/rayward.wasm";`;
     const entry = write("entry.mjs", `${imports} await init(wasm); ${showRule}`);
     const outfile = join(folderWith({}), "bundle.mjs");
-    buildSync({ entryPoints: [entry], outfile, platform, bundle: true, format: "esm", loader: { ".wasm": "binary" } });
+    const loader = { ".wasm": "binary" };
+    buildSync({ entryPoints: [entry], outfile, platform, loader, bundle: true, format: "esm", target: "es2022" });
     assertFindsTheFault(outfile);
   });
 }

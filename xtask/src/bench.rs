@@ -56,7 +56,7 @@ fn admission(sh: &Shell) -> Result<()> {
     let floor = "target/parse-only-policy.wasm";
     sh.copy_file(wasm::build(sh, "parse-only-policy", Effort::default())?, floor)?;
     wasm::optimise(sh, floor.as_ref(), Effort::default())?;
-    Ok(cmd!(sh, "cargo run --release --package rayward-bench-admission -- dist/policy.wasm {floor}").run()?)
+    Ok(cmd!(sh, "cargo run --profile host --package rayward-bench-admission -- dist/policy.wasm {floor}").run()?)
 }
 
 fn editor(sh: &Shell) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::analysis::Item;
 use crate::edit::{self, Editor, Splice};
-use crate::finding::Fix;
+use crate::finding::{Fix, Severity};
 use crate::{Analysis, Settings, analyze, yaml};
 
 /// One fix can bring another fault to light. This many rounds are far more than such a chain is long.
@@ -29,7 +29,19 @@ pub struct Fixed {
 }
 
 /// The text with every fix of the chosen sort applied, and those that only show once others are.
+///
+/// A text without errors gets none: if a repair would put a bad value to use, the guesses are left out, or else all.
 pub fn fix(text: &str, settings: &Settings, which: Fixes) -> Fixed {
+    let has_errors = |text: &str| analyze(text, settings).findings().any(|finding| finding.severity == Severity::Error);
+    let fixed = settle(text, settings, which);
+    match which {
+        _ if fixed.applied == 0 || !has_errors(&fixed.text) || has_errors(text) => fixed,
+        Fixes::All => fix(text, settings, Fixes::Safe),
+        Fixes::Safe => Fixed { text: text.to_owned(), applied: 0 },
+    }
+}
+
+fn settle(text: &str, settings: &Settings, which: Fixes) -> Fixed {
     let mut fixed = Fixed { text: text.to_owned(), applied: 0 };
     for _ in 0..ROUNDS {
         let (splices, applied) = choose(&fixed.text, &analyze(&fixed.text, settings), which);

@@ -19,7 +19,10 @@ fn assert_promises(texts: impl IntoIterator<Item = String>) {
         let settings = samples::settings(text);
         promises::reading(text);
         promises::checking(text, &settings);
-        promises::fixing(text, &settings, if text.len().is_multiple_of(3) { Fixes::Safe } else { Fixes::All });
+        promises::fixing(text, &settings, Fixes::All);
+        if text.len().is_multiple_of(3) {
+            promises::fixing(text, &settings, Fixes::Safe);
+        }
     };
     let broken = texts.into_iter().filter(|text| catch_unwind(|| keeps(text)).is_err());
     assert_eq!(broken.inspect(|text| eprintln!("on {text:?}")).count(), 0);
