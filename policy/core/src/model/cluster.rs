@@ -46,7 +46,6 @@ views! {
         labels: "labels",
         label_refs: "labelRefs" => [LabelRef],
         params: "rayStartParams",
-        scale_strategy: "scaleStrategy" => ScaleStrategy,
         template: "template" => Pod,
         head_service: "headService" => Service,
         service_type: "serviceType",
@@ -70,7 +69,6 @@ views! {
     Autoscaler {
         version: "version",
         idle_timeout: "idleTimeoutSeconds",
-        upscaling_mode: "upscalingMode",
         image: "image",
         image_pull_policy: "imagePullPolicy",
         resources: "resources" => Resources,
@@ -116,12 +114,7 @@ views! {
     }
 
     /// `activePassiveHeadOptions`.
-    ActivePassive {
-        enabled: "enabled",
-        lease_duration: "leaseDurationSeconds",
-        renew_deadline: "renewDeadlineSeconds",
-        retry_period: "retryPeriodSeconds",
-    }
+    ActivePassive { enabled: "enabled" }
 
     /// `historyServerOptions`. The collector's options are a few fields of a container.
     HistoryServer { collector: "collectorOptions" => Container }
@@ -139,9 +132,6 @@ views! {
 
     /// `ingressOptions`.
     IngressOptions { host: "host", path: "path", path_type: "pathType", tls: "tls" }
-
-    /// `scaleStrategy`.
-    ScaleStrategy { workers_to_delete: "workersToDelete", gates: "scaleGate" }
 
     /// A node label that becomes a Ray label.
     LabelRef { name: "name" }

@@ -23,7 +23,6 @@ views! {
         submitter_config: "submitterConfig" => SubmitterConfig,
         backoff_limit: "backoffLimit",
         active_deadline: "activeDeadlineSeconds",
-        pre_running_deadline: "preRunningDeadlineSeconds",
         shutdown: "shutdownAfterJobFinishes",
         ttl: "ttlSecondsAfterFinished",
         deletion: "deletionStrategy" => Deletion,
