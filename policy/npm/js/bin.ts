@@ -3,10 +3,13 @@
 
 import { readFileSync } from "node:fs";
 import { sep } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { initSync, run } from "rayward-bindings";
 import { host } from "./host.ts";
 import { wasmUrl } from "./module.ts";
 
+// Node waits at its exit for V8's optimising compiler, so only a long run should start that.
+setFlagsFromString("--wasm-tiering-budget=100000000");
 initSync({ module: readFileSync(wasmUrl()) });
 // In wasm, Rust knows only `/` between the parts of a path.
 process.exitCode = run(
