@@ -66,5 +66,5 @@ fn editor(sh: &Shell) -> Result<()> {
 }
 
 fn core(sh: &Shell, bench: &str) -> Result<()> {
-    Ok(cmd!(sh, "cargo bench --package rayward-core --bench {bench}").run()?)
+    Ok(cmd!(sh, "cargo bench --profile host --package rayward-core --bench {bench}").run()?)
 }

@@ -20,7 +20,11 @@ pub struct Effort {
 /// Compiles a package of the workspace, and returns the path of its module. Copy the module before changing it.
 pub fn build(sh: &Shell, package: &str, effort: Effort) -> Result<PathBuf> {
     setup::wasm_target(sh)?;
-    let profile = if effort.quick { "wasm-quick" } else { "wasm" };
+    let profile = match package {
+        _ if effort.quick => "wasm-quick",
+        "rayward-kubewarden" | "parse-only-policy" => "wasm-policy",
+        _ => "wasm",
+    };
     let options = ["--target", WASM_TARGET, "--profile", profile, "--message-format", "json-render-diagnostics"];
     let messages = cmd!(sh, "cargo build --package {package} {options...}").read()?;
     let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());

@@ -1,4 +1,4 @@
-//! Times `plan` from text to answer, at a tenth of each size and at the whole: `cargo bench --bench plan`.
+//! Times `plan` from text to answer, at a tenth of each size and at the whole: `cargo xtask bench plan`.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! CPU time and peak memory at 1, 10, 100 and 1000 times the usual size: `cargo bench --bench scale [SHAPE]`.
+//! CPU time and peak memory at 1, 10, 100 and 1000 times the usual size: `cargo xtask bench scale`.
 //!
 //! Each figure is for reading, checking and showing a text. Linear work grows at most tenfold from column to column.
 

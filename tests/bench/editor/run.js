@@ -1,6 +1,6 @@
 // Times the built editor in Chromium, beside a bare CodeMirror that only highlights YAML.
 //
-//   cargo xtask dist web && CHROMIUM=$(command -v chromium) node tests/bench/editor/run.js
+//   cargo xtask bench editor
 
 import { build } from "esbuild";
 import { launch, read } from "../../e2e/support/browser.js";

@@ -47,6 +47,9 @@ impl Fix {
 
     /// A repair that guesses what the author meant. Only `--unsafe-fixes` applies it.
     pub fn guess(title: impl Into<String>, patches: impl IntoIterator<Item = Patch>) -> Self {
+        if !cfg!(feature = "authoring") {
+            return Self { title: String::new(), safe: false, patches: Vec::new() };
+        }
         Self { title: title.into(), safe: false, patches: patches.into_iter().collect() }
     }
 }

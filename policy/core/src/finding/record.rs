@@ -102,9 +102,11 @@ impl Finding {
         self
     }
 
-    /// Offers a repair.
+    /// Offers a repair. Admission has no text to repair, so the policy leaves it out.
     pub fn fix(&mut self, fix: impl Into<Option<Fix>>) -> &mut Self {
-        self.fix = fix.into();
+        if cfg!(feature = "authoring") {
+            self.fix = fix.into();
+        }
         self
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Container, PodSpec};
 use crate::kube::Quantity;
+use crate::tree::inserted;
 
 impl Container<'_> {
     /// Whether this init container keeps running beside the others.
@@ -17,7 +18,7 @@ impl<'a> PodSpec<'a> {
     pub fn requested_resources(self) -> BTreeSet<&'a str> {
         let blocks = self.all_containers().map(Container::resources).chain([self.resources()]);
         let maps = blocks.flat_map(|block| [block.requests(), block.limits()]).chain([self.overhead()]);
-        maps.flat_map(|map| map.entries().map(|(name, _)| name)).collect()
+        inserted(maps.flat_map(|map| map.entries().map(|(name, _)| name)))
     }
 
     /// How much of a resource the Pod needs on its node, once the API server has filled in requests from limits.

@@ -50,7 +50,9 @@ pub fn scan(text: &str) -> Vec<Token<'_>> {
     let (mut open_brace, mut has_comma) = (None, false);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
+        let plain = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'-').count();
         let (kind, length) = match first {
+            _ if plain > 0 => (None, plain),
             '\\' => (None, 1 + rest[1..].chars().next().map_or(0, char::len_utf8)),
             '"' => {
                 open_quote = open_quote.xor(Some(at));
@@ -131,8 +133,10 @@ fn name_at(text: &str) -> &str {
 fn operator(text: &str) -> Option<(Syntax<'_>, usize)> {
     const OPERATORS: [&str; 16] =
         ["<<", "&>>", "&>", ">>", ">&", "<&", ">|", ">", "<", "&&", "||", "|&", "&", "|", ";", "\n"];
-    if text.starts_with(['(', ')']) {
-        return Some((Syntax::Parenthesis, 1));
+    match text.as_bytes().first()? {
+        b'(' | b')' => return Some((Syntax::Parenthesis, 1)),
+        b'<' | b'>' | b'&' | b'|' | b';' | b'\n' => {}
+        _ => return None,
     }
     Some(match OPERATORS.into_iter().find(|operator| text.starts_with(operator))? {
         "<<" => (Syntax::Unread, text.len()),

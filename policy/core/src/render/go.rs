@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::tree::{Node, Value};
+use crate::tree::{Field, Node, Value};
 
 /// What `json.Marshal` makes of a map: sorted keys, and HTML's special characters escaped.
 pub fn json(node: &Node) -> String {
@@ -17,10 +17,9 @@ pub fn json(node: &Node) -> String {
         Value::Str(text) => string(text),
         Value::Float(number) => float(*number),
         Value::List(items) => format!("[{}]", items.iter().map(json).collect::<Vec<_>>().join(",")),
-        Value::Map(entries) => {
-            let mut entries: Vec<_> = entries.iter().collect();
-            entries.sort_by_key(|(key, _)| key);
-            let entries: Vec<_> = entries.iter().map(|(key, node)| format!("{}:{}", string(key), json(node))).collect();
+        Value::Map(_) => {
+            let entry = |(key, value): (&str, Field<'_>)| format!("{}:{}", string(key), json(&value.into()));
+            let entries: Vec<_> = node.field().sorted_entries().into_iter().map(entry).collect();
             format!("{{{}}}", entries.join(","))
         }
         _ => node.to_json(),

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::Workload;
 use crate::kube::{Kind, Quantity, ray_label};
 use crate::model::{Cluster, Group, View};
-use crate::tree::{Field, Place};
+use crate::tree::{Field, Place, inserted};
 
 const TPU_ACCELERATOR: &str = "cloud.google.com/gke-tpu-accelerator";
 const TPU_TOPOLOGY: &str = "cloud.google.com/gke-tpu-topology";
@@ -135,9 +135,8 @@ impl Reader {
             self.fail(ConfigProblem::NoCpu, *container);
         }
         let gpus = self.declared(group, "GPU", "num-gpus").or_else(|| {
-            let mut entries: Vec<_> = sources.iter().map(|source| source.entries().collect::<Vec<_>>()).collect();
-            entries.iter_mut().for_each(|entries| entries.sort_by_key(|(key, _)| *key));
-            self.first_above_zero(entries.concat().iter().filter(|(key, _)| key.ends_with("gpu")).map(|entry| entry.1))
+            let entries = sources.iter().flat_map(|source| source.sorted_entries());
+            self.first_above_zero(entries.filter(|(key, _)| key.ends_with("gpu")).map(|entry| entry.1))
         });
         let memory = self.declared(group, "memory", "memory").or_else(|| self.first(named("memory")));
         let custom = self.custom(group);
@@ -145,7 +144,7 @@ impl Reader {
             .or_else(|| self.first_above_zero(named("google.com/tpu")));
         let standard = [("CPU", cpus), ("GPU", gpus), ("TPU", tpus), ("memory", memory)];
         let standard = standard.into_iter().filter_map(|(name, amount)| Some((name.to_owned(), amount?)));
-        standard.chain(tpus.and_then(|_| self.tpu_head(group)).map(|name| (name, 1))).chain(custom).collect()
+        inserted(standard.chain(tpus.and_then(|_| self.tpu_head(group)).map(|name| (name, 1))).chain(custom))
     }
 
     /// An amount from the group's `resources`, else from its `rayStartParams`.
@@ -169,7 +168,7 @@ impl Reader {
     fn custom(&mut self, group: Group<'_>) -> BTreeMap<String, i64> {
         if group.resources().has_content() {
             let custom = group.resources().entries().filter(|(key, _)| !["CPU", "GPU", "TPU", "memory"].contains(key));
-            return custom.filter_map(|(key, field)| Some((key.to_owned(), self.first([field])?))).collect();
+            return inserted(custom.filter_map(|(key, field)| Some((key.to_owned(), self.first([field])?))));
         }
         let Some(field) = self.has(group.params().get("resources")) else { return BTreeMap::new() };
         let mut inner = field.text().chars();
@@ -181,7 +180,7 @@ impl Reader {
         let whole = |(name, amount): (String, Json)| {
             (name, self.checked(amount.as_i64(), ConfigProblem::CustomNotWhole, field))
         };
-        amounts.into_iter().map(whole).collect()
+        inserted(amounts.into_iter().map(whole))
     }
 
     /// The resource that marks the first host of a TPU slice, such as `TPU-v4-16-head`.
@@ -209,7 +208,7 @@ impl Reader {
                 self.fail(ConfigProblem::LabelValue, value);
             }
         }
-        group.labels().entries().map(|(key, value)| (key.to_owned(), value.text().to_owned())).collect()
+        inserted(group.labels().entries().map(|(key, value)| (key.to_owned(), value.text().to_owned())))
     }
 
     /// The field, unless it is absent.

@@ -130,6 +130,13 @@ impl<'a> Field<'a> {
         entries.iter().map(|(key, node)| (key.as_str(), Self::new(node)))
     }
 
+    /// The entries of a map in the order of their keys, as Go and the API server give them.
+    pub fn sorted_entries(self) -> Vec<(&'a str, Self)> {
+        let mut entries: Vec<_> = self.entries().collect();
+        entries.sort_by_key(|(key, _)| *key);
+        entries
+    }
+
     /// Whether it is a list or map with something in it.
     pub fn has_content(self) -> bool {
         self.items().len() + self.entries().len() > 0

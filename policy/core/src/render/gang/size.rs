@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::kube::Quantity;
 use crate::model::{ClusterSpec, Group, Pod};
 use crate::settings::Release;
-use crate::tree::{Node, Text};
+use crate::tree::{Node, Text, inserted};
 
 /// Amounts by resource.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +29,7 @@ impl Size {
 pub fn template_size(template: Pod<'_>) -> Size {
     let mut size = Size::default();
     for resources in template.spec().containers().iter().map(|container| container.resources()) {
-        let wanted: BTreeMap<_, _> = resources.limits().entries().chain(resources.requests().entries()).collect();
+        let wanted: BTreeMap<_, _> = inserted(resources.limits().entries().chain(resources.requests().entries()));
         for (name, amount) in wanted {
             size.add_amount(name, amount.quantity().unwrap_or_default());
         }

@@ -7,7 +7,7 @@ use crate::kube::Quantity;
 use crate::model::Group;
 use crate::render::go;
 use crate::settings::Release;
-use crate::tree::{Field, Node, Origin, Text, node};
+use crate::tree::{Field, Node, Origin, Text, inserted, node};
 
 pub(super) struct Params(BTreeMap<Text, Node>);
 
@@ -16,7 +16,7 @@ type Amounts = BTreeMap<String, Option<f64>>;
 
 impl Params {
     pub fn new(group: Group<'_>) -> Self {
-        Self(node!(group.params()).entries().iter().cloned().collect())
+        Self(inserted(node!(group.params()).entries().iter().cloned()))
     }
 
     pub fn get(&self, name: &str) -> Option<&Node> {
@@ -97,7 +97,7 @@ impl Draft<'_> {
         let labels = self.group.labels();
         if labels.has_content() {
             let pairs: Vec<_> =
-                sorted(labels).into_iter().map(|(key, value)| format!("{key}={}", value.text())).collect();
+                labels.sorted_entries().into_iter().map(|(key, value)| format!("{key}={}", value.text())).collect();
             self.params.set(
                 "labels",
                 pairs.join(","),
@@ -140,7 +140,7 @@ impl Draft<'_> {
         let given = self.params.get("resources").map_or("{}", |resources| resources.field().text());
         let Some(custom) = parse_resources(given) else { return };
         let (mut custom, release) = (custom.unwrap_or_default(), self.site.target.release);
-        let limits = sorted(self.group.ray_container().resources().limits());
+        let limits = self.group.ray_container().resources().limits().sorted_entries();
         self.take_amount("num-gpus", limits.iter().filter(|(name, _)| is_gpu(name)).map(|(_, limit)| *limit));
 
         let is_accelerator =
@@ -157,12 +157,6 @@ impl Draft<'_> {
             );
         }
     }
-}
-
-fn sorted(map: Field<'_>) -> Vec<(&str, Field<'_>)> {
-    let mut entries: Vec<_> = map.entries().collect();
-    entries.sort_by_key(|(key, _)| *key);
-    entries
 }
 
 fn quoted_json(amounts: Amounts) -> String {

@@ -42,11 +42,11 @@ use crate::tree::Node;
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     let pods = workload.groups.iter().map(|group| (&group.pod, group.creation));
-    let mut objects: Vec<_> = pods.chain(workload.objects.iter().map(|other| (&other.node, other.creation))).collect();
+    let objects = pods.chain(workload.objects.iter().map(|other| (&other.node, other.creation)));
     // A field gets one finding, so the objects that are certain to be created go first.
-    objects.sort_by_key(|(_, creation)| creation.doubt().is_some());
+    let (certain, doubtful): (Vec<_>, Vec<_>) = objects.partition(|(_, creation)| creation.doubt().is_none());
     let mut faults = Faults::new(workload, report);
-    for (object, creation) in objects {
+    for (object, creation) in [certain, doubtful].concat() {
         faults.begin(Object::of(object).kind().text(), creation.doubt());
         check_object(object, &mut faults);
     }

@@ -102,9 +102,8 @@ template:
 
 pub(super) fn check(workload: &Workload, report: &mut Report) {
     for group in start::started(workload) {
-        let limits = group.group().ray_container().resources().limits().entries();
-        let mut devices: Vec<_> = limits.filter(|(_, limit)| limit.quantity().is_some_and(|n| !n.is_zero())).collect();
-        devices.sort_by_key(|(name, _)| *name);
+        let mut devices = group.group().ray_container().resources().limits().sorted_entries();
+        devices.retain(|(_, limit)| limit.quantity().is_some_and(|n| !n.is_zero()));
         not_passed(workload, group, &devices, report);
         declared_gpus(group, &devices, report);
         tpu_hosts(group, report);

@@ -117,8 +117,9 @@ fn clashes(group: &PodGroup, report: &mut Report) {
     let listed = group.param("worker-port-list");
     let is_listed =
         |port: i64| listed.text().split(',').any(|own| own.trim_matches([' ', '\'', '"']).parse() == Ok(port));
-    let mut ports: Vec<_> = fixed_ports(group).map(|(listener, port)| (listener.flag, port)).collect();
-    ports.sort_by_key(|(flag, _)| group.param(flag).is_written());
+    let ports = fixed_ports(group).map(|(listener, port)| (listener.flag, port));
+    let (written, mut ports): (Vec<_>, Vec<_>) = ports.partition(|(flag, _)| group.param(flag).is_written());
+    ports.extend(written);
     for (index, (flag, port)) in ports.iter().enumerate() {
         let field = group.param(flag);
         if let Some((other, _)) = ports[..index].iter().find(|(_, taken)| taken == port) {
