@@ -16,7 +16,7 @@ fn mixed_requests_get_right_answers_among_bad_clients() {
 }
 
 #[test]
-#[ignore = "takes minutes; docs/admission.md has its command"]
+#[ignore = "takes a minute and an optimised build; docs/admission.md has its command"]
 fn fifty_thousand_requests_get_right_answers_in_flat_memory() {
     let memory = load(50_000);
     let (early, late) = memory.split_at(memory.len().div_ceil(2));
