@@ -14,7 +14,7 @@ use crate::wasm::{self, Effort};
 pub const SITE: &str = "dist/web";
 
 /// The most that the whole site may weigh, gzipped. All of it is loaded at once, and nothing later.
-const MOST_KB: u64 = 1300;
+const MOST_KB: u64 = 1200;
 
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let esbuild = setup::node_tool(sh, "esbuild")?;

@@ -93,6 +93,7 @@ scenario("selects the source of a label, a flag and a field, or says why it is a
   assert.equal(await editor.selection(), "name: worker");
 
   await editor.tab("ray start");
+  await editor.button("spot").click();
   await editor.button(/^--num-cpus/).click();
   await editor.shows(/KubeRay/, editor.page.locator(".origin"));
   await editor.button(/^line \d+: .*resources/).click();
