@@ -31,10 +31,16 @@ function row(title, times) {
 
 const take = (page, kind) => page.evaluate((kind) => window.probe.take(kind), kind);
 
-/** Changes a group's size again and again, and waits for each check to be on screen. */
-async function checks(page, count) {
+/** Puts the cursor after the first group's size. CodeMirror draws only the lines in view, so it starts from the top. */
+async function toSize(page) {
+  await page.locator(".cm-content").press("ControlOrMeta+Home");
   await page.locator(".cm-line", { hasText: "maxReplicas: 8" }).first().click();
   await page.keyboard.press("End");
+}
+
+/** Changes a group's size again and again, and waits for each check to be on screen. */
+async function checks(page, count) {
+  await toSize(page);
   await take(page, "check");
   for (let index = 0; index < count; index++) {
     await page.keyboard.press(index % 2 ? "Backspace" : "0");
@@ -45,8 +51,7 @@ async function checks(page, count) {
 
 /** Types three sentences, and rests after each for long enough that a check runs. */
 async function keys(page) {
-  await page.locator(".cm-line", { hasText: "maxReplicas: 8" }).first().click();
-  await page.keyboard.press("End");
+  await toSize(page);
   await take(page, "key");
   for (let index = 0; index < 3; index++) {
     await page.keyboard.type(SENTENCE, { delay: KEY_MS });
@@ -73,7 +78,6 @@ row("300 lines: analysis and redraw, all tabs", all);
 const long = manifest(5000);
 await editor.visit("#example=tour");
 await editor.paste(long);
-await editor.page.keyboard.press("ControlOrMeta+Home");
 row("5,000 lines: analysis and redraw, after a pause", await checks(editor.page, WARM_UP));
 row("5,000 lines: from key to paint", await keys(editor.page));
 
