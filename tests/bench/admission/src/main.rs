@@ -38,9 +38,9 @@ fn one_request(policy: &Policy, floor: &Policy) -> Result<()> {
     ensure!(verdict.accepted && verdict.warnings.is_empty(), "the request is no longer sound: {verdict:?}");
     let [empty, parsed, decided] = medians(ROUNDS, [(floor, b"0"), (floor, &payload), (policy, &payload)])?;
     println!("One request of {} bytes, median of {ROUNDS}", payload.len());
-    println!("  an instance with nothing to do {empty:>9.0?}");
-    println!("  only parsing the request       {parsed:>9.0?}");
-    println!("  rayward                        {decided:>9.0?}  {:.1} times that\n", decided.div_duration_f64(parsed));
+    println!("  an instance with nothing to do {empty:>9.2?}");
+    println!("  only parsing the request       {parsed:>9.2?}");
+    println!("  rayward                        {decided:>9.2?}  {:.1} times that\n", decided.div_duration_f64(parsed));
     Ok(())
 }
 
@@ -50,7 +50,7 @@ fn largest_objects(policy: &Policy) -> Result<()> {
         let create = requests::payload(&json!({"operation": "CREATE", "object": object}));
         let update = requests::payload(&requests::update(object));
         let [creating, updating] = medians(LARGE_ROUNDS, [(policy, &create), (policy, &update)])?;
-        println!("  {filling:<13} {creating:>9.0?} {updating:>9.0?}  {}", gist(&policy.validate(&create)?));
+        println!("  {filling:<13} {creating:>9.2?} {updating:>9.2?}  {}", gist(&policy.validate(&create)?));
     }
     Ok(())
 }

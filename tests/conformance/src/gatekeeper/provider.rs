@@ -18,13 +18,13 @@ use crate::control_plane::{ControlPlane, wait_until};
 /// Dropping it ends the process.
 pub struct Provider(Child);
 
-/// Compiles it, and returns its path.
+/// Compiles it, and returns its path. It is built with the tests, or other features would have wasmtime compiled twice.
 pub fn build() -> Result<PathBuf> {
     let sh = Shell::new()?;
-    let messages =
-        cmd!(sh, "cargo build --package rayward-gatekeeper --message-format json-render-diagnostics").read()?;
-    let mut artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
-    artifacts.find_map(|artifact| artifact["executable"].as_str().map(PathBuf::from)).context("cargo built no program")
+    let messages = cmd!(sh, "cargo test --workspace --no-run --message-format json-render-diagnostics").read()?;
+    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
+    let mut programs = artifacts.filter_map(|artifact| artifact["executable"].as_str().map(PathBuf::from));
+    programs.find(|program| program.ends_with("rayward-gatekeeper")).context("cargo built no program")
 }
 
 impl Provider {
