@@ -53,20 +53,22 @@ impl Report {
     /// where an earlier stage already has an error.
     pub fn finish(mut self) -> Vec<Finding> {
         self.findings.sort_by_key(|finding| (finding.rule.stage, std::cmp::Reverse(finding.severity)));
-        let mut seen = HashSet::new();
-        let mut refused: HashMap<(Place, Focus), Stage> = HashMap::new();
+        // Hashing a path is dear and an object can have tens of thousands of findings, so each is hashed once.
+        let mut kept: HashMap<(Place, Focus), Vec<(&Rule, Severity)>> = HashMap::with_capacity(self.findings.len());
         let poisoned =
             |place: &Place| !self.poisoned.is_empty() && place.ancestors().any(|p| self.poisoned.contains(p));
         self.findings.retain(|finding| {
-            let (stage, spot) = (finding.rule.stage, (finding.place.clone(), finding.focus.clone()));
+            let stage = finding.rule.stage;
+            let here = kept.entry((finding.place.clone(), finding.focus.clone())).or_default();
+            let covers = |&(rule, severity): &(&Rule, Severity)| {
+                rule.name == finding.rule.name || (severity == Severity::Error && rule.stage < stage)
+            };
             let mut places = std::iter::once(&finding.place).chain(finding.related.iter().map(|other| &other.place));
-            let keep = !(stage > Stage::ApiServer && places.any(poisoned))
-                && refused.get(&spot).is_none_or(|earlier| *earlier == stage)
-                && seen.insert((finding.rule.name, spot.clone()));
-            if keep && finding.severity == Severity::Error {
-                refused.insert(spot, stage);
+            let dropped = here.iter().any(covers) || (stage > Stage::ApiServer && places.any(poisoned));
+            if !dropped {
+                here.push((finding.rule, finding.severity));
             }
-            keep
+            !dropped
         });
         self.findings
     }

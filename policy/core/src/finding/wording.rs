@@ -6,10 +6,11 @@ const LONGEST_QUOTE: usize = 72;
 
 /// The user's text in backticks: shortened, with control characters and invisible spaces spelt out.
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from("`");
+    let mut quoted = String::with_capacity(text.len().min(LONGEST_QUOTE) + 2);
+    quoted.push('`');
     for c in text.chars().take(LONGEST_QUOTE) {
         match c {
-            '"' | '\'' | '\\' => quoted.push(c),
+            ' '..='~' => quoted.push(c),
             _ => quoted.extend(c.escape_debug()),
         }
     }

@@ -56,7 +56,7 @@ impl Check<'_, '_> {
     pub fn refuse(&mut self, at: impl Locate, fault: impl AsRef<str>) -> &mut Finding {
         let (faults, place) = (&mut *self.faults, at.locate());
         let report = if faults.reported.insert(place.clone()) { &mut *faults.report } else { &mut faults.repeats };
-        let message = format!("{}; Kubernetes will refuse the {}", fault.as_ref(), faults.kind);
+        let message = [fault.as_ref(), "; Kubernetes will refuse the ", &faults.kind].concat();
         report.add(self.rule, place, message).doubt(faults.doubt)
     }
 
