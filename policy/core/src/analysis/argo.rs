@@ -3,7 +3,7 @@
 use super::Content;
 use crate::finding::Finding;
 use crate::model::{Object, View};
-use crate::tree::{Field, Node, Place, Step};
+use crate::tree::{Field, Node, Place, Step, sort_by_key};
 use crate::yaml::limits::Budget;
 use crate::yaml::template::UNRENDERED_PLACEHOLDER;
 use crate::yaml::{self, Document};
@@ -34,7 +34,7 @@ pub(super) fn unfold(text: &str, document: &mut Document, budget: &mut Budget) -
             document.comments.extend(inner.comments);
         }
     }
-    document.comments.sort();
+    sort_by_key(&mut document.comments, |comment| *comment);
     findings
 }
 

@@ -14,14 +14,22 @@ use crate::yaml::template::UNRENDERED_TEMPLATE;
 use crate::yaml::{Document, NOT_A_MANIFEST};
 use crate::{Settings, catalog, schema};
 
+/// What checks VM cluster files.
+pub(super) struct Launcher {
+    #[cfg(feature = "authoring")]
+    pub run: crate::launcher::Run,
+}
+
 /// Adds the items of a document to the analysis of its text. `budget` is for the manifests that it holds as strings.
+/// `None` if that takes the launcher, and there is none.
 pub(super) fn check(
+    #[cfg_attr(not(feature = "authoring"), expect(unused_variables))] launcher: Option<&Launcher>,
     text: &str,
     mut document: Document,
     settings: &Settings,
     budget: &mut Budget,
     analysis: &mut Analysis,
-) {
+) -> Option<()> {
     let nested = if document.complete { argo::unfold(text, &mut document, budget) } else { Vec::new() };
     let Document { index, span, root, complete, comments, mut report, .. } = document;
     let ignores = Comments::read(text, &comments, catalog::find, &mut report);
@@ -42,14 +50,14 @@ pub(super) fn check(
         }
         let content = if is_template { Content::Template } else { Content::guess(&text[span.range()]) };
         analysis.content = analysis.content.max(content);
-        return;
+        return Some(());
     }
     #[cfg(feature = "authoring")]
     if crate::launcher::recognise(&root) {
-        let (cluster, findings) = crate::launcher::run(text, &root, findings);
+        let (cluster, findings) = (launcher?.run)(text, &root, findings);
         analysis.add(Item { vm_cluster: Some(cluster), ..item(&root, Outcome { workload: None, findings }) });
         analysis.content = analysis.content.max(Content::Ray);
-        return;
+        return Some(());
     }
     let mut found = Vec::new();
     objects::find(&root, &mut found);
@@ -61,6 +69,7 @@ pub(super) fn check(
             false => analysis.skipped += 1,
         }
     }
+    Some(())
 }
 
 /// Adds to the reader's findings. Of an object of another kind, only what kubectl refuses is reported.

@@ -8,7 +8,7 @@ use crate::finding::{Finding, Report, Severity, count};
 use crate::model::{Object, View};
 use crate::render::Workload;
 use crate::settings::Level;
-use crate::tree::{Node, Place, Span, Step};
+use crate::tree::{Node, Place, Span, Step, sort_by_key};
 use crate::yaml::TOO_LARGE;
 use crate::{Settings, catalog, ignore};
 
@@ -56,7 +56,7 @@ impl Item {
         if self.findings.len() <= most.max(1) {
             return;
         }
-        self.findings.sort_by_key(|finding| Reverse(finding.severity));
+        sort_by_key(&mut self.findings, |finding| Reverse(finding.severity));
         let rest = self.findings.split_off(most);
         self.findings.shrink_to(most + 1);
         let mut report = Report::default();

@@ -13,6 +13,7 @@ pub use content::Content;
 pub use item::Item;
 
 use self::chain::Outcome;
+use self::document::Launcher;
 use crate::finding::Finding;
 use crate::render::Workload;
 use crate::tree::{Node, Place};
@@ -34,6 +35,21 @@ pub struct Analysis {
 
 /// Checks and renders every Ray resource in a text. Bad input gives findings.
 pub fn analyze(text: &str, settings: &Settings) -> Analysis {
+    let launcher = Launcher {
+        #[cfg(feature = "authoring")]
+        run: crate::launcher::run,
+    };
+    analyze_with(Some(&launcher), text, settings).expect("with the launcher, every document is checked")
+}
+
+/// The same as [`analyze`], or `None` if the text holds a VM cluster file. A program that calls only this is linked
+/// without the launcher.
+#[cfg(feature = "authoring")]
+pub fn analyze_kubernetes(text: &str, settings: &Settings) -> Option<Analysis> {
+    analyze_with(None, text, settings)
+}
+
+fn analyze_with(launcher: Option<&Launcher>, text: &str, settings: &Settings) -> Option<Analysis> {
     let mut analysis = Analysis::default();
     let documents = yaml::read(text);
     if documents.is_empty() {
@@ -41,9 +57,9 @@ pub fn analyze(text: &str, settings: &Settings) -> Analysis {
     }
     let mut budget = Budget::new(text);
     for document in documents {
-        document::check(text, document, settings, &mut budget, &mut analysis);
+        document::check(launcher, text, document, settings, &mut budget, &mut analysis)?;
     }
-    analysis
+    Some(analysis)
 }
 
 /// Checks and renders an object that has no text, such as one from an admission request.

@@ -3,17 +3,26 @@
 #[cfg(feature = "authoring")]
 pub mod example;
 #[cfg(feature = "authoring")]
+mod manual;
+#[cfg(feature = "authoring")]
 pub mod page;
 
-use crate::finding::{Rule, quote, suggest};
+use crate::finding::{Rule, Rules, quote, suggest};
 use crate::{Settings, ignore, rules, schema, yaml};
+
+const DECLARED: Rules = Rules::Folder(&[
+    yaml::RULES,
+    ignore::RULES,
+    schema::RULES,
+    rules::RULES,
+    #[cfg(feature = "authoring")]
+    crate::launcher::RULES,
+]);
 
 /// Every rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let all = yaml::rules().chain(ignore::RULES.iter().copied()).chain(schema::rules()).chain(rules::rules());
-    #[cfg(feature = "authoring")]
-    let all = all.chain(crate::launcher::rules());
-    all
+    static ALL: [&Rule; DECLARED.count()] = DECLARED.flatten();
+    ALL.iter().copied()
 }
 
 /// The rule with this name, or a message that suggests one.

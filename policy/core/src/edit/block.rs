@@ -3,7 +3,7 @@
 use super::changes::{Addition, Additions, Children};
 use super::layout::{Layout, own, reindent};
 use super::writer::Writer;
-use crate::tree::{Node, Span, Step, Style, Value};
+use crate::tree::{Node, Span, Step, Style, Value, sort_by_key};
 use crate::yaml;
 
 /// An entry of more values than this is a long block, after which a new key would be overlooked.
@@ -55,7 +55,7 @@ fn gaps(layout: Layout, removed: &[&Node]) -> Option<Vec<Span>> {
         Some(Span::from(start..layout.next_line(own(node)?.value.end)))
     };
     let mut gaps = removed.iter().map(gap).collect::<Option<Vec<_>>>()?;
-    gaps.sort();
+    sort_by_key(&mut gaps, |gap| *gap);
     gaps.dedup_by(|next, gap| {
         let adjoins = layout.text.get(gap.end..next.start).is_some_and(|between| between.trim().is_empty());
         if adjoins {

@@ -3,14 +3,14 @@
 use super::changes::{Children, collection};
 use super::layout::own;
 use super::writer::Writer;
-use crate::tree::{Node, Span};
+use crate::tree::{Node, Span, sort_by_key};
 
 pub(super) fn edit(writer: &mut Writer, parent: &Node, children: &Children) -> Option<()> {
     let layout = writer.layout;
     layout.text[own(parent)?.value.range()].starts_with(['[', '{']).then_some(())?;
     let entry = |node| Some((Span::from(layout.entry_start(node)?..own(node)?.value.end), children.removes(node)));
     let mut entries = parent.children().map(entry).collect::<Option<Vec<_>>>()?;
-    entries.sort();
+    sort_by_key(&mut entries, |entry| *entry);
     let last_kept = entries.iter().rposition(|(_, removed)| !removed)?;
     for (index, [(first, first_goes), (second, _)]) in entries.array_windows().enumerate() {
         // An entry takes the comma after it along, or the one before it if none stays behind it.

@@ -14,7 +14,7 @@ use self::layout::Layout;
 use self::writer::Writer;
 use crate::analysis::Item;
 use crate::finding::Fix;
-use crate::tree::{Place, Span};
+use crate::tree::{Place, Span, sort_by_key};
 
 /// The replacement of one stretch of text.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl<'a> Editor<'a> {
             splices.iter_mut().for_each(|splice| splice.text = splice.text.replace('\n', "\r\n"));
         }
         splices.retain(|splice| self.text.get(splice.span.range()).is_some_and(|old| old != splice.text));
-        splices.sort_by_key(|splice| splice.span);
+        sort_by_key(&mut splices, |splice| splice.span);
         let apart = splices.array_windows().all(|[first, second]| first.span.end <= second.span.start);
         (apart && !splices.is_empty()).then_some(Edits { splices, creates: changes.creates })
     }

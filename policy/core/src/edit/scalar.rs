@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::layout::{Layout, own};
 use super::writer::Writer;
-use crate::tree::{Node, Span, Style, Written};
+use crate::tree::{Node, Span, Style, Written, sort_by_key};
 use crate::yaml;
 
 /// A string in the quotes that the value before it had, if it had any and they suit it.
@@ -48,7 +48,7 @@ pub(super) fn within(writer: &mut Writer, node: &Node, parts: &[(Range<usize>, &
         return Some(());
     }
     let mut parts = parts.to_vec();
-    parts.sort_by_key(|(range, _)| range.start);
+    sort_by_key(&mut parts, |(range, _)| range.start);
     let (mut edited, mut at) = (String::new(), 0);
     for (range, text) in parts {
         edited.extend([value.get(at..range.start)?, text]);

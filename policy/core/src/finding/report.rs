@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Focus, Locate, Rule, Severity, Stage};
-use crate::tree::{Node, Place, Value};
+use crate::tree::{Node, Place, Value, sort_by_key};
 
 /// The findings so far, and the places that later stages must keep quiet about.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,7 @@ impl Report {
     /// Dropped are those that rest on a poisoned value, repeats of a rule at one place, and those at a place
     /// where an earlier stage already has an error.
     pub fn finish(mut self) -> Vec<Finding> {
-        self.findings.sort_by_key(|finding| (finding.rule.stage, std::cmp::Reverse(finding.severity)));
+        sort_by_key(&mut self.findings, |finding| (finding.rule.stage, std::cmp::Reverse(finding.severity)));
         // Hashing a path is dear and an object can have tens of thousands of findings, so each is hashed once.
         let mut kept: HashMap<(Place, Focus), Vec<(&Rule, Severity)>> = HashMap::with_capacity(self.findings.len());
         let poisoned =

@@ -75,8 +75,14 @@ pub struct Rule {
     pub severity: Severity,
     /// Its reference page.
     #[cfg(feature = "authoring")]
-    pub manual: Manual,
+    pub manual: ManualOf,
 }
+
+/// Stands for the [`Manual`] of the rule with this name. It holds no pointer to the prose, so a program that only
+/// reports the rule is linked without it.
+#[cfg(feature = "authoring")]
+#[derive(Debug)]
+pub struct ManualOf(pub(crate) &'static str);
 
 /// The prose of a rule. Both examples run as tests.
 #[cfg(feature = "authoring")]
@@ -145,6 +151,13 @@ macro_rules! rules {
                 stage: $crate::finding::Stage::$stage,
                 severity: $crate::finding::Severity::$severity,
                 #[cfg(feature = "authoring")]
+                manual: $crate::finding::ManualOf($name),
+            };
+        )+
+        pub(crate) const RULES: $crate::finding::Rules = $crate::finding::Rules::File(&[$(
+            $crate::finding::Declared {
+                rule: &$id,
+                #[cfg(feature = "authoring")]
                 manual: $crate::finding::Manual {
                     text: concat!($($doc, "\n"),+),
                     mirrors: $mirrors,
@@ -153,9 +166,8 @@ macro_rules! rules {
                     bad: $bad,
                     good: $good,
                 },
-            };
-        )+
-        pub(crate) static RULES: &[&$crate::finding::Rule] = &[$(&$id),+];
+            }
+        ),+]);
     };
 }
 pub(crate) use rules;

@@ -26,7 +26,7 @@ pub use request::{Launch, Sent, Source};
 use self::request::Request;
 use self::schema::{STOPS, Walk};
 use self::views::{Cloud, Config};
-use crate::finding::{Finding, Report, Rule};
+use crate::finding::{Finding, Report, Rules};
 use crate::model::{Object, View};
 use crate::tree::Node;
 
@@ -38,6 +38,9 @@ pub(crate) fn recognise(root: &Node) -> bool {
     let signs = of_a_cluster.iter().filter(|field| !field.is_absent()).count();
     Object::of(root).kind().is_absent() && (signs > 1 || of_ray_alone.iter().any(|field| !field.is_absent()))
 }
+
+/// The type of [`run`].
+pub(crate) type Run = fn(&str, &Node, Vec<Finding>) -> (VmCluster, Vec<Finding>);
 
 /// Checks the document `root` of `text`, in which the reader has found `findings`.
 pub(crate) fn run(text: &str, root: &Node, findings: Vec<Finding>) -> (VmCluster, Vec<Finding>) {
@@ -87,7 +90,5 @@ fn check(config: Config, report: &mut Report) {
 }
 
 /// The rules of this stage.
-pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    let files = [schema::RULES, legacy::RULES, workers::RULES, resources::RULES, ignored::RULES];
-    files.into_iter().flatten().copied().chain(aws::rules())
-}
+pub(crate) const RULES: Rules =
+    Rules::Folder(&[schema::RULES, legacy::RULES, workers::RULES, resources::RULES, ignored::RULES, aws::ALL_RULES]);

@@ -17,6 +17,7 @@ pub use autoscale::{Autoscale, DemandFlow, Landing, Round};
 pub use input::Input;
 pub use placement::{ClusterPlacement, GroupPlacement, NodeSummary};
 pub use queues::{Gang, QueueUse, Verdict};
+pub(crate) use rules::RULES;
 use serde::{Serialize, Serializer};
 pub use sizes::{ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
 use subject::Subject;
@@ -98,7 +99,7 @@ pub fn plan<'a>(manifests: impl IntoIterator<Item = &'a Analysis>, inputs: &Inpu
 
 /// The rules of the side inputs. Unlike those of the catalog, settings cannot grade or silence them.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    rules::RULES.iter().copied()
+    (0..RULES.count()).map(|index| RULES.nth(index).rule)
 }
 
 impl Plan {

@@ -3,7 +3,7 @@
 use super::names;
 use super::object::{kuberay_labels, label};
 use super::site::Site;
-use crate::tree::{Node, node};
+use crate::tree::{Node, node, sort_by_key};
 
 const GROUP: &str = "cert-manager.io";
 
@@ -43,7 +43,7 @@ pub(super) fn objects(site: &Site<'_>) -> Vec<Node> {
         "issuerRef": (issued_by("selfsigned-issuer")),
     });
     let leaf = |node_type: &str, mut hosts: Vec<&str>| {
-        hosts.sort_unstable();
+        sort_by_key(&mut hosts, |host| *host);
         let spec = node!({
             "secretName": (secret_name(site, node_type)),
             "dnsNames": (Node::list(hosts.into_iter().map(Node::from))),

@@ -1,5 +1,6 @@
 //! The findings of `check --format json`.
 
+use crate::tree::sort_by_key;
 use serde::Serialize;
 
 use super::{Lines, Region, underline};
@@ -141,7 +142,7 @@ pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnosti
     };
     let mut all: Vec<_> =
         analysis.items.iter().flat_map(|item| item.findings.iter().map(|finding| placed(item, finding))).collect();
-    all.sort_by_key(|diagnostic| diagnostic.region.span);
+    sort_by_key(&mut all, |diagnostic| diagnostic.region.span);
     all
 }
 

@@ -8,10 +8,10 @@ mod pod;
 mod ray;
 mod scheduler;
 
-use crate::finding::{Report, Rule};
+use crate::finding::{Report, Rules};
 use crate::render::{MANAGED_ELSEWHERE, Workload};
 
-/// Gives a folder the `check` and `rules` of the rule files that it names.
+/// Gives a folder the `check` and `RULES` of the rule files that it names.
 macro_rules! register {
     ($($file:ident),* $(,)?) => {
         #[allow(unused)]
@@ -19,10 +19,7 @@ macro_rules! register {
             $($file::check(workload, report);)*
         }
 
-        pub(super) fn rules() -> impl Iterator<Item = &'static $crate::finding::Rule> {
-            let files: &[&[&$crate::finding::Rule]] = &[$($file::RULES),*];
-            files.concat().into_iter()
-        }
+        pub(super) const RULES: $crate::finding::Rules = $crate::finding::Rules::Folder(&[$($file::RULES),*]);
     };
 }
 use register;
@@ -38,6 +35,5 @@ pub(crate) fn check(workload: &Workload, report: &mut Report) {
 }
 
 /// The rules of those stages.
-pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    operator::rules().chain(pod::rules()).chain(scheduler::rules()).chain(ray::rules()).chain(limits::rules())
-}
+pub(crate) const RULES: Rules =
+    Rules::Folder(&[operator::RULES, pod::RULES, scheduler::RULES, ray::RULES, limits::RULES]);

@@ -21,7 +21,7 @@ pub use decode::decode;
 pub use identity::recognise;
 pub use table::{Constraint, Form, Property, Record, Relation, Shape};
 
-use crate::finding::{Report, Rule};
+use crate::finding::{Report, Rules};
 use crate::kube::Kind;
 use crate::settings::Target;
 use crate::tree::Node;
@@ -56,15 +56,12 @@ pub fn admit(kind: Kind, object: &Node, target: &Target, report: &mut Report) ->
 }
 
 /// The rules of this stage.
-pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    let files = [
-        identity::RULES,
-        fields::RULES,
-        types::RULES,
-        values::RULES,
-        duplicates::RULES,
-        relations::RULES,
-        metadata::RULES,
-    ];
-    files.into_iter().flatten().copied()
-}
+pub(crate) const RULES: Rules = Rules::Folder(&[
+    identity::RULES,
+    fields::RULES,
+    types::RULES,
+    values::RULES,
+    duplicates::RULES,
+    relations::RULES,
+    metadata::RULES,
+]);

@@ -1,6 +1,6 @@
 //! A cursor that can stand on a field which is not there.
 
-use super::{Node, Origin, Place, Text, Value};
+use super::{Node, Origin, Place, Text, Value, sort_by_key};
 use crate::kube::Quantity;
 
 /// A field of a tree: set, absent or poisoned. An absent one still knows where it would be.
@@ -133,7 +133,7 @@ impl<'a> Field<'a> {
     /// The entries of a map in the order of their keys, as Go and the API server give them.
     pub fn sorted_entries(self) -> Vec<(&'a str, Self)> {
         let mut entries: Vec<_> = self.entries().collect();
-        entries.sort_by_key(|(key, _)| *key);
+        sort_by_key(&mut entries, |(key, _)| *key);
         entries
     }
 

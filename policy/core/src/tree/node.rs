@@ -8,7 +8,7 @@ use super::{Field, Place, Step};
 pub type Text = smol_str::SmolStr;
 
 /// Where a node came from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     /// The place in the manifest that holds the value or, with a reason, the one that caused it.
     pub place: Place,

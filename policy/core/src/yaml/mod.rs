@@ -38,7 +38,7 @@ pub use write::{write, write_flow};
 use self::fault::Fault;
 use self::limits::Budget;
 use self::split::Piece;
-use crate::finding::{Report, Rule};
+use crate::finding::{Report, Rules};
 use crate::tree::{Node, Span, Value};
 
 /// One document of a text.
@@ -101,6 +101,4 @@ fn read_piece(text: &str, piece: Piece, budget: &mut Budget) -> Document {
 }
 
 /// The rules of this stage.
-pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [fault::RULES, surprises::RULES, lookalike::RULES, template::RULES].concat().into_iter()
-}
+pub(crate) const RULES: Rules = Rules::Folder(&[fault::RULES, surprises::RULES, lookalike::RULES, template::RULES]);

@@ -12,7 +12,7 @@ pub(super) use request::launch;
 
 use super::schema::{STOPS, require};
 use super::views::{Config, Ec2};
-use crate::finding::{Report, Rule, quote, rules};
+use crate::finding::{Report, Rules, quote, rules};
 
 rules! {
     /// A node type has no `ImageId`, in a region where Ray has no default image.
@@ -76,6 +76,4 @@ fn check_images(config: Config, report: &mut Report) {
     }
 }
 
-pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [RULES, network::RULES, groups::RULES, tags::RULES].into_iter().flatten().copied()
-}
+pub(super) const ALL_RULES: Rules = Rules::Folder(&[RULES, network::RULES, groups::RULES, tags::RULES]);

@@ -4,7 +4,7 @@ use super::{template_size, wants_gang};
 use crate::model::{ClusterSpec, Pod};
 use crate::render::keys;
 use crate::render::object::Owner;
-use crate::tree::{Field, Node, Value, node};
+use crate::tree::{Field, Node, Value, node, sort_by_key};
 
 /// The fields of an affinity and of a toleration, in the order in which Go declares them.
 const FIELDS: &str = "nodeAffinity podAffinity podAntiAffinity requiredDuringSchedulingIgnoredDuringExecution \
@@ -48,7 +48,7 @@ fn in_order(field: Field<'_>, is_labels: bool) -> Option<Node> {
         Value::Map(_) => {
             let rank = |key| FIELDS.split(' ').position(|known| !is_labels && known == key);
             let mut entries: Vec<_> = field.entries().collect();
-            entries.sort_by_key(|(key, _)| (rank(*key), *key));
+            sort_by_key(&mut entries, |(key, _)| (rank(*key), *key));
             let ordered = |(key, value): (&str, _)| Some((key.into(), in_order(value, key == "matchLabels")?));
             Node::map(entries.into_iter().filter_map(ordered))
         }

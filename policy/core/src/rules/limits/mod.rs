@@ -14,7 +14,8 @@ super::register!(size, scheduling, group_labels);
 
 /// Whether `rule` is one of these.
 pub(crate) fn is_guard_rail(rule: &Rule) -> bool {
-    rule.stage == Stage::ApiServer && rules().any(|rail| rail.name == rule.name)
+    static RAILS: [&Rule; RULES.count()] = RULES.flatten();
+    rule.stage == Stage::ApiServer && RAILS.iter().any(|rail| rail.name == rule.name)
 }
 
 /// One rail as it applies in the workload's namespace.

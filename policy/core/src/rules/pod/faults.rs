@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use crate::finding::{Finding, Fix, Locate, Patch, Report, Rule, list, quote, suggest};
 use crate::kube::syntax::Verdict;
 use crate::render::Workload;
-use crate::tree::{Field, Place, Text};
+use crate::tree::{Field, Place, Text, sort_by_key};
 
 /// The faults of one workload's objects. KubeRay copies a field into many of them, and it gets one finding.
 pub(super) struct Faults<'a> {
@@ -215,7 +215,7 @@ impl<'n, T: Copy> Declared<'n, T> {
             return;
         }
         let mut names: Vec<_> = self.by_name.keys().copied().take(MOST_TO_SUGGEST_FROM + 1).collect();
-        names.sort_unstable();
+        sort_by_key(&mut names, |name| *name);
         let near = suggest(name.text(), names.iter().copied()).filter(|_| names.len() <= MOST_TO_SUGGEST_FROM);
         let finding = check.refuse(name, format!("the Pod has no {noun} named {}", quote(name.text())));
         finding.help(format!("declare it under `{key}` in the Pod's spec"));

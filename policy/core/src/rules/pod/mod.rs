@@ -35,7 +35,7 @@ mod windows;
 use faults::Faults;
 use spec::Form;
 
-use crate::finding::{Report, Rule};
+use crate::finding::{Report, Rules};
 use crate::model::{BatchJob, Claim, Ingress, Object, Pod, Service, TrafficPolicy, View};
 use crate::render::Workload;
 use crate::tree::Node;
@@ -67,31 +67,28 @@ fn check_object(node: &Node, faults: &mut Faults) {
     }
 }
 
-pub(super) fn rules() -> impl Iterator<Item = &'static Rule> {
-    let files = [
-        metadata::RULES,
-        annotations::RULES,
-        spec::RULES,
-        containers::RULES,
-        ports::RULES,
-        env::RULES,
-        probes::RULES,
-        resources::RULES,
-        pod_resources::RULES,
-        resource_claims::RULES,
-        volumes::RULES,
-        mounts::RULES,
-        claim::RULES,
-        affinity::RULES,
-        tolerations::RULES,
-        spread::RULES,
-        security::RULES,
-        windows::RULES,
-        dns::RULES,
-        job::RULES,
-        service::RULES,
-        ingress::RULES,
-        network_policy::RULES,
-    ];
-    files.into_iter().flatten().copied()
-}
+pub(super) const RULES: Rules = Rules::Folder(&[
+    metadata::RULES,
+    annotations::RULES,
+    spec::RULES,
+    containers::RULES,
+    ports::RULES,
+    env::RULES,
+    probes::RULES,
+    resources::RULES,
+    pod_resources::RULES,
+    resource_claims::RULES,
+    volumes::RULES,
+    mounts::RULES,
+    claim::RULES,
+    affinity::RULES,
+    tolerations::RULES,
+    spread::RULES,
+    security::RULES,
+    windows::RULES,
+    dns::RULES,
+    job::RULES,
+    service::RULES,
+    ingress::RULES,
+    network_policy::RULES,
+]);
