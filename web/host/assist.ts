@@ -1,8 +1,8 @@
 // Underlines, completion and hovers: what the core knows, in CodeMirror's terms. Positions count UTF-16 units.
 
 import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
-import type { Diagnostic } from "@codemirror/lint";
-import type { Extension } from "@codemirror/state";
+import { type Diagnostic, forEachDiagnostic } from "@codemirror/lint";
+import type { EditorState, Extension } from "@codemirror/state";
 import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
 import { prose } from "./prose";
 
@@ -11,8 +11,8 @@ export interface Listener {
   edited(text: string): void;
   moved(line: number, byUser: boolean): void;
   fix(index: number): void;
-  complete(text: string, at: number): string | undefined;
-  hover(text: string, at: number): string | undefined;
+  complete(text: string, at: number): Promise<string>;
+  hover(text: string, at: number): Promise<string>;
 }
 
 interface Range {
@@ -37,16 +37,31 @@ interface Hover {
   text: string;
 }
 
-export function underline(mark: Mark, fix: () => void): Diagnostic {
-  const { from, to, severity, rule, text } = mark;
-  const actions = mark.fix ? [{ name: mark.fix, apply: fix }] : [];
-  return { from, to, severity, source: rule, message: text, renderMessage: () => prose(text), actions };
+interface Underline extends Diagnostic {
+  /** All that it says and does, wherever it stands. */
+  meaning: string;
+}
+
+export function underline(mark: Mark, index: number, listener: Listener): Underline {
+  const { from, to, severity, rule, text, fix } = mark;
+  const actions = fix ? [{ name: fix, apply: () => listener.fix(index) }] : [];
+  const meaning = JSON.stringify([index, severity, rule, text, fix]);
+  return { from, to, severity, source: rule, message: text, renderMessage: () => prose(text), actions, meaning };
+}
+
+/** Most edits only move the underlines, which CodeMirror has done by then. */
+export function areShown(underlines: Underline[], state: EditorState): boolean {
+  const shown = new Set<string>();
+  forEachDiagnostic(state, (one, from, to) => shown.add(`${from} ${to} ${(one as Underline).meaning}`));
+  return (
+    shown.size === underlines.length && underlines.every((one) => shown.has(`${one.from} ${one.to} ${one.meaning}`))
+  );
 }
 
 export function assist(listener: Listener): Extension {
-  function complete(context: CompletionContext): CompletionResult | null {
+  async function complete(context: CompletionContext): Promise<CompletionResult | null> {
     if (!context.explicit && !context.matchBefore(/[\w./-]+|: /)) return null;
-    const choices: Choices | null = JSON.parse(listener.complete(context.state.doc.toString(), context.pos) ?? "null");
+    const choices: Choices | null = JSON.parse(await listener.complete(context.state.doc.toString(), context.pos));
     if (!choices) return null;
     const options = choices.options.map(({ label, insert, detail, doc }) => {
       return { label, detail, apply: insert, ...(doc && { info: () => prose(doc) }) };
@@ -54,8 +69,8 @@ export function assist(listener: Listener): Extension {
     return { ...choices.range, options, validFor: /^[\w./-]*$/ };
   }
 
-  function hover(view: EditorView, at: number): Tooltip | null {
-    const found: Hover | null = JSON.parse(listener.hover(view.state.doc.toString(), at) ?? "null");
+  async function hover(view: EditorView, at: number): Promise<Tooltip | null> {
+    const found: Hover | null = JSON.parse(await listener.hover(view.state.doc.toString(), at));
     return found && { pos: found.range.from, end: found.range.to, create: () => ({ dom: prose(found.text) }) };
   }
 

@@ -5,7 +5,7 @@ import icon from "../static/icon.svg";
 /** What wasm-bindgen generates from web/src/lib.rs. */
 interface Glue {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  start(root: Element, rescued: string | undefined): void;
+  start(root: Element, rescued: string | undefined): Promise<void>;
 }
 
 /** A module that traps this often without a pause will never run. */
@@ -37,7 +37,7 @@ async function start(module: WebAssembly.Module): Promise<void> {
   // The glue holds on to its instance, and a new fragment makes the browser evaluate it anew.
   const glue: Glue = await import(`${new URL("editor.js", import.meta.url)}${instances++ ? `#${instances}` : ""}`);
   await glue.default({ module_or_path: module });
-  glue.start(freshRoot(), session);
+  await glue.start(freshRoot(), session);
 }
 
 function recover(module: WebAssembly.Module, error: unknown): void {

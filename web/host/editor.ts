@@ -5,7 +5,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
 import styles from "../styles/code.css";
-import { assist, type Listener, type Mark, underline } from "./assist";
+import { areShown, assist, type Listener, type Mark, underline } from "./assist";
 import { setup } from "./setup";
 
 export class CodeEditor {
@@ -48,8 +48,8 @@ export class CodeEditor {
 
   mark(json: string): void {
     const marks: Mark[] = JSON.parse(json);
-    const underlines = marks.map((mark, index) => underline(mark, () => this.listener.fix(index)));
-    this.view.dispatch(setDiagnostics(this.view.state, underlines));
+    const underlines = marks.map((mark, index) => underline(mark, index, this.listener));
+    if (!areShown(underlines, this.view.state)) this.view.dispatch(setDiagnostics(this.view.state, underlines));
   }
 
   select(from: number, to: number, focus: boolean): void {

@@ -23,29 +23,37 @@ impl Visit {
         Self { session: example.session(), title: example.title.into(), note: example.note.into(), fragment }
     }
 
-    /// What a fragment opens, or why it opens nothing. `None` if it asks for nothing.
+    /// The faulty example of a rule.
+    pub fn rule(name: &str) -> Result<Self, String> {
+        let rule = catalog::find(name).map_err(|fault| format!("This link names an {fault}"))?;
+        let text = catalog::example::file(&rule.manual, rule.manual.bad);
+        let session = Session::new([(Doc::Manifest, text)], catalog::example::settings(&rule.manual));
+        Ok(Self { session, title: name.into(), note: catalog::page::summary(rule), fragment: format!("rule={name}") })
+    }
+
+    /// The shared session or the example that a fragment opens, or why it opens nothing. `None` if it asks for neither.
     pub fn read(fragment: &str) -> Option<Result<Self, String>> {
-        let visit = |session, title: &str, note: &str| Self {
+        let shared = |session| Self {
             session,
-            title: title.into(),
-            note: note.into(),
+            title: "Shared link".into(),
+            note: "An edit makes it a new draft. Your others stay.".into(),
             fragment: fragment.into(),
         };
         Some(match fragment.split_once('=')? {
-            ("share", payload) => link::read(payload)
-                .map(|session| visit(session, "Shared link", "An edit makes it a new draft. Your others stay."))
-                .map_err(|fault| format!("This link {}.", fault.predicate())),
+            ("share", payload) => {
+                link::read(payload).map(shared).map_err(|fault| format!("This link {}.", fault.predicate()))
+            }
             ("example", id) => {
                 gallery::find(id).map(Self::example).ok_or_else(|| format!("There is no example {}.", quote(id)))
             }
-            ("rule", name) => catalog::find(name).map_err(|fault| format!("This link names an {fault}")).map(|rule| {
-                let text = catalog::example::file(&rule.manual, rule.manual.bad);
-                let session = Session::new([(Doc::Manifest, text)], catalog::example::settings(&rule.manual));
-                visit(session, rule.name, &catalog::page::summary(rule))
-            }),
             _ => return None,
         })
     }
+}
+
+/// The name of the rule that a fragment asks for.
+pub fn rule(fragment: &str) -> Option<&str> {
+    fragment.strip_prefix("rule=")
 }
 
 /// The fragment of a share link, unless the session is too large for one.

@@ -1,12 +1,9 @@
 //! The bindings to JavaScript: the exports of web/host/index.ts, and the object that the code editor reports to.
 
-use std::rc::Rc;
-
+use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlElement, KeyboardEvent};
 use yew::Callback;
-
-use crate::derived::{Checked, assist};
 
 #[wasm_bindgen(raw_module = "./host.js")]
 extern "C" {
@@ -41,8 +38,8 @@ pub struct Listener {
     pub(crate) edited: Callback<String>,
     pub(crate) moved: Callback<(usize, bool)>,
     pub(crate) fix: Callback<usize>,
-    /// The latest check, while the document is one that the core can help with.
-    pub(crate) checked: Callback<(), Option<Rc<Checked>>>,
+    pub(crate) complete: Callback<(String, usize), Promise>,
+    pub(crate) hover: Callback<(String, usize), Promise>,
 }
 
 #[wasm_bindgen]
@@ -59,12 +56,12 @@ impl Listener {
         self.fix.emit(mark);
     }
 
-    pub fn complete(&self, text: &str, at: usize) -> Option<String> {
-        self.checked.emit(()).map(|checked| assist::complete(&checked, text, at).to_string())
+    pub fn complete(&self, text: String, at: usize) -> Promise {
+        self.complete.emit((text, at))
     }
 
-    pub fn hover(&self, text: &str, at: usize) -> Option<String> {
-        self.checked.emit(()).map(|checked| assist::hover(&checked, text, at).to_string())
+    pub fn hover(&self, text: String, at: usize) -> Promise {
+        self.hover.emit((text, at))
     }
 }
 

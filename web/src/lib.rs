@@ -18,13 +18,18 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use crate::components::{App, AppProps};
 use crate::state::State;
 
+/// Smaller and faster than the standard one.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Mounts the editor. `rescued` is the session of an instance that trapped.
 #[wasm_bindgen]
-pub fn start(root: web_sys::Element, rescued: Option<String>) {
+pub async fn start(root: web_sys::Element, rescued: Option<String>) {
     let state = State::new(storage::load_drafts(), js_sys::Date::now() as storage::DraftId);
     let initial = match rescued.and_then(|json| session::format::read(&json).ok()) {
         Some(session) => state.rescued(session),
-        None => state.following(&host::fragment()),
+        None => state.following(components::visit(&host::fragment()).await),
     };
     yew::Renderer::<App>::with_root_and_props(root, AppProps { initial }).render();
 }

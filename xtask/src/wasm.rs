@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde_json::Value as Json;
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
@@ -33,12 +33,24 @@ pub fn build(sh: &Shell, package: &str, effort: Effort) -> Result<PathBuf> {
     module.and_then(|file| file.as_str().map(PathBuf::from)).with_context(|| format!("{package} built no wasm module"))
 }
 
+/// Cuts a module apart at its `#[wasm_split]` functions, and returns the path of the part that is loaded first.
+/// `glue` is how the parts' loader, which is also written into `folder`, imports the output of [`bindgen`].
+pub fn split(sh: &Shell, module: &Path, folder: &str, glue: &str) -> Result<PathBuf> {
+    let (bytes, folder) = (sh.read_binary_file(module)?, sh.create_dir(folder)?);
+    let first = folder.join("first.wasm");
+    let mut options = wasm_split_cli_support::Options::new(&bytes);
+    (options.output_dir, options.main_out_path, options.main_module) = (&folder, &first, glue);
+    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:?}"))?;
+    Ok(first)
+}
+
 /// Writes the ES module `name.js` and its `name_bg.wasm` into `folder`, and returns the path of the latter.
 pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) -> Result<PathBuf> {
     let folder = sh.create_dir(folder)?;
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name(name).typescript(false).omit_default_module_path(false).web(true)?;
-    bindgen.generate(&folder)?;
+    // The other parts of a split module import its table of functions.
+    bindgen.keep_lld_exports(true).generate(&folder)?;
     Ok(folder.join(format!("{name}_bg.wasm")))
 }
 

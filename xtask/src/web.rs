@@ -1,6 +1,9 @@
 //! Builds the editor: static files that work from any folder of any server.
 
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use flate2::Compression;
@@ -13,36 +16,66 @@ use crate::wasm::{self, Effort};
 /// Where the site is written.
 pub const SITE: &str = "dist/web";
 
-/// The most that the whole site may weigh, gzipped. All of it is loaded at once, and nothing later.
-const MOST_KB: u64 = 1200;
+/// The modules before they are optimised, and their JavaScript before it is bundled.
+const PARTS: &str = "target/web";
+
+/// The module that the page fetches later. `#[wasm_split]` in web/src/components/rest names it.
+const REST: &str = "split_rest.wasm";
+
+/// The most that all other files may weigh, gzipped.
+const FIRST_LOAD_KB: u64 = 800;
 
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
-    let esbuild = setup::node_tool(sh, "esbuild")?;
     let module = wasm::build(sh, "rayward-web", effort)?;
     sh.remove_path(SITE)?;
-    let module = wasm::bindgen(sh, &module, SITE, "editor")?;
-    wasm::optimise(sh, &module, effort)?;
-    let options = &["--minify", "--log-level=warning"];
-    // wasm-bindgen lists a module once for each function that is imported from it.
-    let quiet = "--log-override:duplicate-object-key=silent";
-    cmd!(sh, "{esbuild} {SITE}/editor.js {options...} {quiet} --allow-overwrite --outdir={SITE}").run()?;
-    let loaders = ["--loader:.css=text", "--loader:.svg=dataurl"];
-    cmd!(sh, "{esbuild} host=web/host/index.ts {options...} --bundle --format=esm {loaders...} --outdir={SITE}")
-        .run()?;
-    cmd!(sh, "{esbuild} page=web/styles/index.css {options...} --bundle --outdir={SITE}").run()?;
+    let build = sh.create_dir(format!("{SITE}/BUILD"))?;
+    let first = wasm::split(sh, &module, PARTS, "./editor.js")?;
+    for module in [wasm::bindgen(sh, &first, PARTS, "editor")?, Path::new(PARTS).join(REST)] {
+        sh.copy_file(&module, &build)?;
+        wasm::optimise(sh, &build.join(module.file_name().unwrap_or_default()), effort)?;
+    }
+    bundle(sh, &build)?;
     for file in sh.read_dir("web/static")? {
         sh.copy_file(file, SITE)?;
     }
-    if effort.quick { Ok(()) } else { weigh(sh) }
+    let build = name_by_content(sh, &build)?;
+    if effort.quick { Ok(()) } else { weigh(sh, &build) }
 }
 
-fn weigh(sh: &Shell) -> Result<()> {
-    let gzipped = |file| {
+fn bundle(sh: &Shell, build: &Path) -> Result<()> {
+    let esbuild = setup::node_tool(sh, "esbuild")?;
+    let options = &["--bundle", "--format=esm", "--minify", "--log-level=warning"];
+    // wasm-bindgen lists a module once for each function that is imported from it.
+    let quiet = "--log-override:duplicate-object-key=silent";
+    cmd!(sh, "{esbuild} {PARTS}/editor.js {options...} {quiet} --external:./host.js --outdir={build}").run()?;
+    let loaders = ["--loader:.css=text", "--loader:.svg=dataurl"];
+    cmd!(sh, "{esbuild} host=web/host/index.ts {options...} {loaders...} --outdir={build}").run()?;
+    Ok(cmd!(sh, "{esbuild} page=web/styles/index.css {options...} --outdir={build}").run()?)
+}
+
+/// The two modules share their memory, so neither a cache nor a page that stayed open may mix those of two builds.
+fn name_by_content(sh: &Shell, build: &Path) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    for file in sh.read_dir(build)? {
+        sh.read_binary_file(file)?.hash(&mut hasher);
+    }
+    let (name, page) = (format!("{:016x}", hasher.finish()), format!("{SITE}/index.html"));
+    sh.write_file(&page, sh.read_file(&page)?.replace("BUILD", &name))?;
+    let named = build.with_file_name(name);
+    fs::rename(build, &named)?;
+    Ok(named)
+}
+
+fn weigh(sh: &Shell, build: &Path) -> Result<()> {
+    let gzipped = |file: &PathBuf| -> Result<u64> {
         let bytes = sh.read_binary_file(file)?;
         Ok(io::copy(&mut GzEncoder::new(&bytes[..], Compression::default()), &mut io::sink())?)
     };
-    let kb = sh.read_dir(SITE)?.into_iter().map(gzipped).sum::<Result<u64>>()?.div_ceil(1000);
-    ensure!(kb <= MOST_KB, "{SITE} is {kb} KB gzipped, and may be at most {MOST_KB} KB");
-    eprintln!("{SITE} is {kb} KB gzipped, of at most {MOST_KB} KB");
+    let (files, rest) = ([sh.read_dir(SITE)?, sh.read_dir(build)?].concat(), build.join(REST));
+    let first = files.iter().filter(|file| file.is_file() && **file != rest).map(gzipped).sum::<Result<u64>>()?;
+    let (first, rest) = (first.div_ceil(1000), gzipped(&rest)?.div_ceil(1000));
+    let sizes = format!("the first load of {SITE} is {first} KB gzipped, of at most {FIRST_LOAD_KB} KB");
+    ensure!(first <= FIRST_LOAD_KB, sizes);
+    eprintln!("{sizes}; {rest} KB follow on use");
     Ok(())
 }

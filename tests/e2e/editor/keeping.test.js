@@ -57,14 +57,14 @@ scenario("keeps the draft over a reload, an example and a link, until it is dele
   await editor.reload();
   assert.equal(await editor.text(), mine);
 
-  await editor.button("Examples").click();
+  await editor.dialog("Examples");
   assert.deepEqual(await editor.texts(".draft strong"), ["frozen-link", "nightly", "sound"]);
   page.once("dialog", (question) => question.accept());
   await editor.button("Delete nightly").click();
   await editor.button("Start empty").click();
   await editor.shows("Nothing to check");
   await editor.reload();
-  await editor.button("Examples").click();
+  await editor.dialog("Examples");
   assert.deepEqual(await editor.texts(".draft strong"), ["frozen-link", "sound"]);
 });
 
@@ -172,6 +172,8 @@ scenario("after a trap the text survives and the page recovers", { before: trapW
   await editor.shows("The checker crashed");
   await editor.type("name: trap", "ped");
   await editor.button("Check again").click();
+  await editor.shows("trapped", editor.panel);
+  await editor.tab("Labels");
   await editor.shows("trapped", editor.panel);
   assert.deepEqual([...new Set(editor.faults.splice(0))], ["RuntimeError: unreachable"]);
 });

@@ -1,25 +1,9 @@
-// The page as a whole: what it loads, what it lets text do, and who can use it.
+// The page as a whole: what it lets text do, and who can use it.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import axe from "axe-core";
 import { read, screens } from "../support/browser.js";
-import { root } from "../support/cli.js";
-import { scenario, url } from "../support/editor-suite.js";
-
-scenario("loads its own files from a sub-path, and then works offline", async (editor, page) => {
-  assert.notEqual(new URL(url).pathname, "/");
-  const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-  const files = readdirSync(`${root}dist/web`).filter((name) => name !== "index.html");
-  assert.deepEqual(new Set(loaded), new Set(files.map((name) => url + name)));
-
-  await page.context().setOffline(true);
-  page.on("request", (request) => editor.faults.push(`request to ${request.url()}`));
-  await editor.example("Label selectors with a fallback");
-  await editor.type("maxReplicas: 10", "0");
-  await editor.shows("at most 100");
-  await editor.copied("Share");
-});
+import { scenario } from "../support/editor-suite.js";
 
 scenario("its security policy forbids inline script, inline style and markup from strings", async (editor, page) => {
   const outcome = await page.evaluate(() => {
@@ -98,6 +82,7 @@ scenario("can be used by keyboard alone", async (editor, page) => {
 
   await tabTo(editor.button("Examples"));
   await press("Enter");
+  await page.getByRole("dialog").waitFor();
   await press("Escape");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   assert.ok(await hasFocus(editor.button("Examples")));

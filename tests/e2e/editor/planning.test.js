@@ -45,6 +45,7 @@ scenario("offers a preset for each side document, and every preset can be read",
   await editor.panel.getByRole("button", { name: "CPU and GPU pools" }).click();
   await editor.shows("Pods on nodes");
   await editor.button("Fix all").click();
+  await editor.says(/Made/);
   for (const document of ["Nodes", "Other pods", "Queues", "Demands"]) {
     await editor.tab(document);
     const presets = await page.locator(".ready-made button").all();

@@ -112,6 +112,8 @@ scenario("adds each snippet, and the manifest stays free of errors", async (edit
 scenario("explains a rule in the list, and opens its example", async (editor) => {
   await editor.paste(read("tests/fixtures/replica-bounds.yaml"));
   await editor.problems.getByText("min-above-max").click();
+  await editor.button("Open the rule's example").waitFor();
+  assert.deepEqual(await editor.texts(":focus"), ["min-above-max"]);
   await editor.button("Open the rule's example").click();
   await editor.settled();
   assert.match(editor.page.url(), /#rule=min-above-max$/);

@@ -48,7 +48,7 @@ export async function* screens(editor) {
     ["Preview", "fixes"],
     ["Examples", "gallery"],
   ]) {
-    await editor.button(button).click();
+    await editor.dialog(button);
     yield name;
     await editor.button("Close").click();
   }
@@ -88,8 +88,20 @@ class Editor {
     return this.page.getByRole("button", { name, exact: typeof name === "string" });
   }
 
-  tab(name) {
-    return this.page.getByRole("tab", { name, exact: true }).click();
+  async tab(name) {
+    await this.page.getByRole("tab", { name, exact: true }).click();
+    await this.loaded();
+  }
+
+  /** Waits until no part of the page waits for the second wasm module. */
+  loaded() {
+    return this.page.locator(".loading").first().waitFor({ state: "detached" });
+  }
+
+  /** Opens a dialog. */
+  async dialog(button) {
+    await this.button(button).click();
+    await this.page.getByRole("dialog").waitFor();
   }
 
   /** Waits until the page says something. */
@@ -117,8 +129,9 @@ class Editor {
   }
 
   /** Waits until the latest change has been checked. */
-  settled() {
-    return this.page.locator(".output[aria-busy=false]").waitFor();
+  async settled() {
+    await this.page.locator(".output[aria-busy=false]").waitFor();
+    await this.loaded();
   }
 
   /** Follows a link while the page is open. */
@@ -185,7 +198,7 @@ class Editor {
   }
 
   async example(title) {
-    await this.button("Examples").click();
+    await this.dialog("Examples");
     await this.page.getByRole("dialog").getByRole("button", { name: title }).first().click();
     await this.settled();
   }

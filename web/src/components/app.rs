@@ -3,12 +3,11 @@
 use yew::prelude::*;
 
 use super::files;
-use super::fixes::FixPreview;
-use super::gallery::Gallery;
 use super::header::Header;
 use super::hooks::{use_address, use_checked, use_keeping, use_picture};
 use super::problems::Problems;
-use super::results::Results;
+use super::rest::{self, Wait};
+use super::results::{Results, use_follow};
 use super::source::Source;
 use super::status::{StatusBar, Toast};
 use super::widgets::{act, empty};
@@ -25,18 +24,22 @@ pub struct AppProps {
 pub fn App(AppProps { initial }: &AppProps) -> Html {
     let state = use_reducer(|| initial.clone());
     let dispatch = state.dispatcher();
-    let checked = use_checked(&state);
+    let (checked, wait) = use_checked(&state);
     let picture = use_picture(&checked);
+    let follow = use_follow(&picture, state.choice, &dispatch);
     use_keeping(&state);
     use_address(&state);
 
+    let stuck = checked.is_none() && matches!(wait, Some(Wait::Failed(_)));
+    let busy = !state.paused && !stuck && checked.as_ref().is_none_or(|checked| checked.session != state.session);
     let output = match (&checked, picture) {
         (Some(checked), Some(picture)) => {
             let lit = Lit::at(picture.text(), state.line);
             let (tab, choice, trace) = (state.tab, state.choice, state.trace.clone());
             html! {<>
                 <Problems checked={checked.clone()} dispatch={dispatch.clone()} />
-                <Results checked={checked.clone()} {picture} {tab} {choice} {lit} {trace} dispatch={dispatch.clone()} />
+                <Results checked={checked.clone()} {picture} {tab} {choice} {lit} {trace} {follow}
+                    dispatch={dispatch.clone()} />
             </>}
         }
         _ if state.paused => empty(
@@ -44,12 +47,15 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
             "That is a bug in rayward. Checking is off, so that you can edit or download the text in peace.",
             html! { <button class="primary" onclick={act(&dispatch, || Action::Resume)}>{"Check again"}</button> },
         ),
-        _ => html! {},
+        _ => wait.map(Wait::html).unwrap_or_default(),
     };
-    let busy = !state.paused && checked.as_ref().is_none_or(|checked| checked.session != state.session);
+    let dialog = state.dialog.zip(rest::loaded()).and_then(|(dialog, rest)| match dialog {
+        Dialog::Gallery => Some((rest.gallery)(state.clone())),
+        Dialog::Fixes => checked.clone().map(|checked| (rest.fix_preview)(checked, dispatch.clone())),
+    });
     let ondrop = files::on_drop(state.pane.doc(), &dispatch);
     html! {
-        <div class="page" {ondrop} ondragover={files::on_drag_over}>
+        <div class="page" {ondrop} ondragover={files::on_drag_over} onpointerdown={rest::prefetch} onkeydown={rest::prefetch}>
             <Header state={state.clone()} />
             <main>
                 <Source state={state.clone()} checked={checked.clone()} />
@@ -58,12 +64,7 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
             </main>
             <StatusBar state={state.clone()} checked={checked.clone()} />
             <Toast notice={state.notice.clone()} dispatch={dispatch.clone()} />
-            if state.dialog == Some(Dialog::Gallery) {
-                <Gallery state={state.clone()} />
-            }
-            if let (Some(Dialog::Fixes), Some(checked)) = (state.dialog, checked) {
-                <FixPreview {checked} {dispatch} />
-            }
+            {dialog.unwrap_or_default()}
         </div>
     }
 }

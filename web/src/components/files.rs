@@ -57,8 +57,12 @@ pub fn copy_or(text: String, done: &'static str, refused: &'static str, dispatch
     });
 }
 
+pub fn copy(text: String, dispatch: &Dispatch) {
+    copy_or(text, "Copied.", "The browser refuses to copy.", dispatch);
+}
+
 /// A click that copies the text that `text` then makes.
 pub fn copies(dispatch: &Dispatch, text: impl Fn() -> String + 'static) -> Callback<MouseEvent> {
     let dispatch = dispatch.clone();
-    Callback::from(move |_| copy_or(text(), "Copied.", "The browser refuses to copy.", &dispatch))
+    Callback::from(move |_| copy(text(), &dispatch))
 }

@@ -6,7 +6,8 @@ use rayward_core::finding::count;
 use rayward_core::report::{Fixed, Fixes};
 use yew::prelude::*;
 
-use super::widgets::{Icon, Modal, act};
+use super::rest::{on_click, opens};
+use super::widgets::{Icon, Modal};
 use crate::derived::diff::{ChangeTag, merge};
 use crate::derived::{Checked, edits};
 use crate::state::{Action, Dialog, Dispatch, Notice};
@@ -21,14 +22,10 @@ pub fn apply_one(checked: &Checked, index: usize, dispatch: &Dispatch) {
     }
 }
 
-fn fixed(checked: &Checked, which: Fixes) -> Fixed {
-    rayward_core::fix(checked.text(), &checked.session.settings, which)
-}
-
 fn applies_all(checked: &Rc<Checked>, which: Fixes, dispatch: &Dispatch) -> Callback<MouseEvent> {
-    let (checked, dispatch) = (checked.clone(), dispatch.clone());
-    Callback::from(move |_| {
-        let Fixed { text, applied } = fixed(&checked, which);
+    let checked = checked.clone();
+    on_click(dispatch, move |rest, dispatch| {
+        let Fixed { text, applied } = (rest.fix)(checked.text(), &checked.session.settings, which);
         dispatch.dispatch(Action::Rewrite { from: checked.session.clone(), text });
         let notice = format!("Made {}. One undo takes it all back.", count(applied, "repair"));
         dispatch.dispatch(Action::Notify(Some(Notice::good(notice))));
@@ -38,7 +35,7 @@ fn applies_all(checked: &Rc<Checked>, which: Fixes, dispatch: &Dispatch) -> Call
 /// The buttons for all fixes, if there is any.
 pub fn buttons(checked: &Rc<Checked>, dispatch: &Dispatch) -> Option<Html> {
     checked.diagnostics.iter().any(|diagnostic| diagnostic.fix.is_some()).then(|| html! {<>
-        <button class="button" onclick={act(dispatch, || Action::ShowDialog(Some(Dialog::Fixes)))}>{"Preview"}</button>
+        <button class="button" onclick={opens(Dialog::Fixes, dispatch)}>{"Preview"}</button>
         <button class="primary" onclick={applies_all(checked, Fixes::All, dispatch)}>{Icon::Wand.html()}{"Fix all"}</button>
     </>})
 }
@@ -52,7 +49,7 @@ pub struct Props {
 #[function_component]
 pub fn FixPreview(Props { checked, dispatch }: &Props) -> Html {
     let which = use_state(|| Fixes::All);
-    let Fixed { text, applied } = fixed(checked, *which);
+    let Fixed { text, applied } = rayward_core::fix(checked.text(), &checked.session.settings, *which);
     let apply = applies_all(checked, *which, dispatch);
     let guesses = *which == Fixes::All;
     let onchange = move |_| which.set(if guesses { Fixes::Safe } else { Fixes::All });

@@ -4,6 +4,7 @@ use rayward_core::catalog;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
+use super::rest::on_click;
 use super::widgets::{Icon, Modal, act, button, icon_button, prose};
 use crate::address::Visit;
 use crate::gallery::{EXAMPLES, Example};
@@ -57,7 +58,7 @@ fn rules(dispatch: &Dispatch) -> Html {
 
 /// A click that opens the faulty example of a rule.
 pub fn open_rule(name: &'static str, dispatch: &Dispatch) -> Callback<MouseEvent> {
-    act(dispatch, move || Action::Follow(format!("rule={name}")))
+    on_click(dispatch, move |rest, dispatch| dispatch.dispatch(Action::Follow(Some((rest.visit_rule)(name).into()))))
 }
 
 fn draft(id: DraftId, session: &Session, state: &UseReducerHandle<State>) -> Html {

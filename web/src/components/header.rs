@@ -3,9 +3,10 @@
 use yew::prelude::*;
 
 use super::files;
-use super::widgets::{Icon, act, button, icon_button};
-use crate::state::{Action, Dialog, Notice, State};
-use crate::{address, host, storage};
+use super::rest::{on_click, opens};
+use super::widgets::{Icon, button, icon_button};
+use crate::state::{Action, Dialog, Dispatch, Notice, State};
+use crate::{host, storage};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -14,28 +15,29 @@ pub struct Props {
 
 #[function_component]
 pub fn Header(Props { state }: &Props) -> Html {
-    let gallery = act(&state.dispatcher(), || Action::ShowDialog(Some(Dialog::Gallery)));
-    let state = state.clone();
+    let gallery = opens(Dialog::Gallery, &state.dispatcher());
+    let session = state.session.clone();
+    let share = on_click(&state.dispatcher(), move |rest, dispatch| share((rest.share)(&session), dispatch));
     html! {
         <header class="bar">
             <img src="icon.svg" alt="" width="26" height="26" />
             <h1>{"rayward"}</h1>
             <p class="tagline">{"See what a Ray cluster will do before you apply it"}</p>
             {button(Icon::Grid, "Examples", gallery)}
-            {button(Icon::Link, "Share", Callback::from(move |_| share(&state)))}
+            {button(Icon::Link, "Share", share)}
             <ThemeSwitch />
         </header>
     }
 }
 
-fn share(state: &UseReducerHandle<State>) {
-    let Some(fragment) = address::share(&state.session) else {
+fn share(fragment: Option<String>, dispatch: &Dispatch) {
+    let Some(fragment) = fragment else {
         let notice = Notice::bad("This is too large for a link. Download the files instead.");
-        return state.dispatch(Action::Notify(Some(notice)));
+        return dispatch.dispatch(Action::Notify(Some(notice)));
     };
     let done = "Link copied. It holds your texts in full, with any passwords in them.";
     let refused = "The browser refuses to copy. The link is in the address bar.";
-    files::copy_or(host::set_fragment(&fragment), done, refused, &state.dispatcher());
+    files::copy_or(host::set_fragment(&fragment), done, refused, dispatch);
 }
 
 /// The page follows the system's theme until this is used.

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
+use rayward_core::analysis::analyze_kubernetes;
 use wasm_bindgen::closure::Closure;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use super::rest::{self, Wait, use_rest};
 use crate::derived::Checked;
 use crate::session::{Session, format};
 use crate::state::{Action, State};
@@ -16,20 +19,27 @@ fn pause_ms(session: &Session) -> u32 {
     60 + (session.size() / 500).min(1000) as u32
 }
 
-/// The latest check of the open session. `None` until there is one.
+/// The latest check of the open session, `None` until there is one, and the wait if it takes the second module.
 #[hook]
-pub fn use_checked(state: &State) -> Option<Rc<Checked>> {
+pub fn use_checked(state: &State) -> (Option<Rc<Checked>>, Option<Wait>) {
     let latest = use_state(|| None::<(u32, Rc<Checked>)>);
     let current = (*latest).clone().filter(|(epoch, _)| *epoch == state.epoch).map(|(_, checked)| checked);
     let is_first = current.is_none();
-    use_effect_with((state.session.clone(), state.epoch, state.paused), move |(session, epoch, paused)| {
+    let needed = use_state_eq(|| false);
+    let wait = use_rest(*needed).err().filter(|_| *needed);
+    let arrived = *needed && wait.is_none();
+    use_effect_with((state.session.clone(), state.epoch, state.paused, arrived), move |(session, epoch, paused, _)| {
         let (session, epoch) = (session.clone(), *epoch);
         let pause = if is_first { 0 } else { pause_ms(&session) };
-        let check = move || latest.set(Some((epoch, Rc::new(Checked::new(session)))));
+        let check = move || {
+            let checked = Checked::new(session, rest::loaded().map_or(analyze_kubernetes, |rest| rest.analyze));
+            needed.set(*needed || checked.is_none());
+            latest.set(checked.map(|checked| (epoch, Rc::new(checked))));
+        };
         let timer = (!paused).then(|| Timeout::new(pause, check));
         move || drop(timer)
     });
-    current
+    (current, wait)
 }
 
 /// The check to draw: the latest one, or while that is broken the last good one of the same session.
@@ -60,7 +70,10 @@ pub fn use_keeping(state: &UseReducerHandle<State>) {
 pub fn use_address(state: &UseReducerHandle<State>) {
     let dispatch = state.dispatcher();
     use_effect_with((), move |()| {
-        let listener = Closure::new(move || dispatch.dispatch(Action::Follow(host::fragment())));
+        let listener = Closure::new(move || {
+            let (dispatch, fragment) = (dispatch.clone(), host::fragment());
+            spawn_local(async move { dispatch.dispatch(Action::Follow(rest::visit(&fragment).await.map(Box::new))) });
+        });
         host::on_fragment(&listener);
         move || drop(listener)
     });

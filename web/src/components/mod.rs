@@ -7,9 +7,11 @@ mod gallery;
 mod header;
 mod hooks;
 mod problems;
+mod rest;
 mod results;
 mod source;
 mod status;
 mod widgets;
 
 pub use app::{App, AppProps};
+pub use rest::visit;

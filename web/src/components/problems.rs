@@ -7,11 +7,11 @@ use rayward_core::finding::{Severity, Stage, count};
 use rayward_core::report::{Diagnostic, Region};
 use yew::prelude::*;
 
-use super::files::copies;
-use super::fixes;
 use super::gallery::open_rule;
+use super::rest::{on_click, with_rest};
 use super::widgets::{Icon, act, button, icon_button, prose};
-use crate::derived::{Checked, report};
+use super::{files, fixes};
+use crate::derived::Checked;
 use crate::session::Doc;
 use crate::state::{Action, Dispatch};
 
@@ -27,14 +27,15 @@ pub struct Props {
 #[function_component]
 pub fn Problems(props: &Props) -> Html {
     let Props { checked, dispatch } = props;
-    let markdown = checked.clone();
+    let copied = checked.clone();
+    let copy = on_click(dispatch, move |rest, dispatch| files::copy((rest.markdown)(&copied), dispatch));
     html! {
         <section class="problems" aria-label="Problems">
             <div class="toolbar">
                 <h2>{"Problems"}</h2>
                 <p class="verdict" role="status">{verdict(checked)}</p>
                 {fixes::buttons(checked, dispatch)}
-                {icon_button(Icon::Copy, "Copy as Markdown", copies(dispatch, move || report::markdown(&markdown)))}
+                {icon_button(Icon::Copy, "Copy as Markdown", copy)}
             </div>
             if !checked.diagnostics.is_empty() {
                 <div class="stages">{for Stage::ALL.into_iter().filter_map(|stage| self::stage(stage, props))}</div>
@@ -107,7 +108,6 @@ fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &
             Callback::from(move |_| fixes::apply_one(&checked, index, &dispatch)),
         )
     });
-    let manual = catalog::find(diagnostic.rule).map(catalog::page::description).unwrap_or_default();
     html! {
         <li class="problem">
             {Icon::severity(diagnostic.severity)}
@@ -118,13 +118,32 @@ fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &
                     {fix}
                     <span class="where">{format!("{line}:{column}")}</span>
                     {for related}
-                    <details>
-                        <summary>{diagnostic.rule}</summary>
-                        {for manual.split("\n\n").map(|paragraph| html!(<p>{prose(paragraph)}</p>))}
-                        <button class="link" onclick={open_rule(diagnostic.rule, dispatch)}>{"Open the rule's example"}</button>
-                    </details>
+                    <About rule={diagnostic.rule} dispatch={dispatch.clone()} />
                 </div>
             </div>
         </li>
     }
+}
+
+#[derive(Properties, PartialEq)]
+struct AboutProps {
+    rule: &'static str,
+    dispatch: Dispatch,
+}
+
+/// A rule's name, which unfolds into its explanation.
+#[function_component]
+fn About(AboutProps { rule, dispatch }: &AboutProps) -> Html {
+    let wanted = use_state_eq(|| false);
+    let (rule, dispatch) = (*rule, dispatch.clone());
+    let explanation = wanted.then(|| {
+        with_rest(move |rest| {
+            let manual = catalog::find(rule).map(rest.describe).unwrap_or_default();
+            html! {<>
+                {for manual.split("\n\n").map(|paragraph| html!(<p>{prose(paragraph)}</p>))}
+                <button class="link" onclick={open_rule(rule, &dispatch)}>{"Open the rule's example"}</button>
+            </>}
+        })
+    });
+    html! { <details ontoggle={move |_| wanted.set(true)}><summary>{rule}</summary>{explanation.unwrap_or_default()}</details> }
 }

@@ -8,9 +8,12 @@ use rayward_core::finding::Severity;
 use rayward_core::plan::{Input, Inputs, Plan, plan};
 use rayward_core::report::{Diagnostic, diagnostics};
 use rayward_core::tree::{Field, Node};
-use rayward_core::{Analysis, analyze};
+use rayward_core::{Analysis, Settings};
 
 use crate::session::{Doc, Session};
+
+/// Analyses a text, or gives `None` if that takes code which has not been loaded.
+pub type Analyze = fn(&str, &Settings) -> Option<Analysis>;
 
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -37,13 +40,16 @@ impl PartialEq for Checked {
 }
 
 impl Checked {
-    pub fn new(session: Rc<Session>) -> Self {
+    pub fn new(session: Rc<Session>, analyze: Analyze) -> Option<Self> {
         let text = session.text(Doc::Manifest);
         // A file with nothing in it is a fault, but an empty editor is only a start.
-        let analysis = if text.trim().is_empty() { Analysis::default() } else { analyze(text, &session.settings) };
+        let analysis = if text.trim().is_empty() { Analysis::default() } else { analyze(text, &session.settings)? };
         let diagnostics = diagnostics(&analysis, text, Doc::Manifest.file_name());
-        let old = session.get(Doc::OldObject).map(|old| analyze(old, &session.settings)).unwrap_or_default();
-        Self { session, analysis, diagnostics, old, plan: OnceCell::new() }
+        let old = match session.get(Doc::OldObject) {
+            Some(old) => analyze(old, &session.settings)?,
+            None => Analysis::default(),
+        };
+        Some(Self { session, analysis, diagnostics, old, plan: OnceCell::new() })
     }
 
     pub fn text(&self) -> &str {
@@ -59,10 +65,9 @@ impl Checked {
         })
     }
 
-    /// The findings in one document.
-    pub fn findings(&self, doc: Doc) -> impl Iterator<Item = &Diagnostic> {
-        let all = if Doc::PLAN.contains(&doc) { &self.plan().findings } else { &self.diagnostics };
-        all.iter().filter(move |diagnostic| diagnostic.file == doc.file_name())
+    /// The findings in one of the plan's documents.
+    pub fn plan_findings(&self, doc: Doc) -> impl Iterator<Item = &Diagnostic> {
+        self.plan().findings.iter().filter(move |diagnostic| diagnostic.file == doc.file_name())
     }
 
     pub fn count(&self, severity: Severity) -> usize {

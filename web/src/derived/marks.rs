@@ -1,6 +1,7 @@
 //! The underlines of a document: `Mark` of web/host/assist.ts.
 
 use rayward_core::finding::Severity;
+use rayward_core::report::Diagnostic;
 use serde::Serialize;
 
 use super::{Checked, Offsets, Units};
@@ -17,9 +18,9 @@ struct Mark<'a> {
 }
 
 /// The marks as JSON. Those of the manifest are in the order of its diagnostics.
-pub fn json(checked: &Checked, doc: Doc) -> String {
+pub fn json(checked: &Checked, doc: Doc, findings: &[&Diagnostic]) -> String {
     let offsets = Offsets::new(checked.session.text(doc));
-    let marks = checked.findings(doc).map(|diagnostic| Mark {
+    let marks = findings.iter().map(|diagnostic| Mark {
         range: offsets.units(diagnostic.region.span),
         severity: diagnostic.severity,
         rule: diagnostic.rule,

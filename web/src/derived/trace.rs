@@ -58,11 +58,12 @@ impl Lit {
 
 /// The whole map behind a value that is made of all its entries, as `--labels` is of a group's `labels`.
 fn gathered(origin: &Origin, item: &Item) -> Option<Span> {
-    let (node, is_whole) = origin.reason.map(|_| item.root.nearest(&origin.place))?;
     let is_of_group = origin.place.parent()?.last_key() != Some("metadata");
+    let is_gathered =
+        origin.reason.is_some() && is_of_group && matches!(origin.place.last_key()?, "labels" | "resources");
+    let (node, is_whole) = is_gathered.then(|| item.root.nearest(&origin.place))?;
     let is_flat = node.entries().iter().all(|(_, value)| value.children().next().is_none());
-    let is_gathered = is_whole && is_of_group && is_flat && matches!(origin.place.last_key()?, "labels" | "resources");
-    Some(node.origin.place.written().filter(|_| is_gathered)?.value)
+    Some(node.origin.place.written().filter(|_| is_whole && is_flat)?.value)
 }
 
 #[cfg(test)]

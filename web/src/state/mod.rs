@@ -64,8 +64,8 @@ pub enum Action {
     Import(Doc, String),
     Configure(Box<Settings>),
     Visit(Box<Visit>),
-    /// The address has a new fragment.
-    Follow(String),
+    /// What a link opens, or why it opens nothing. `None` if it asks for nothing.
+    Follow(Option<Box<Result<Visit, String>>>),
     StartEmpty,
     OpenDraft(DraftId),
     DeleteDraft(DraftId),
@@ -98,8 +98,8 @@ impl State {
         state
     }
 
-    pub fn following(mut self, fragment: &str) -> Self {
-        self.apply(Action::Follow(fragment.into()));
+    pub fn following(mut self, link: Option<Result<Visit, String>>) -> Self {
+        self.apply(Action::Follow(link.map(Box::new)));
         self
     }
 
@@ -126,7 +126,7 @@ impl State {
             }
             Action::Configure(settings) => self.change(self.session.configured(*settings)),
             Action::Visit(visit) => self.visit(*visit),
-            Action::Follow(fragment) => match Visit::read(&fragment) {
+            Action::Follow(link) => match link.map(|link| *link) {
                 Some(Ok(visit)) => self.visit(visit),
                 Some(Err(fault)) => self.notice = Some(Notice::bad(fault)),
                 None => {}

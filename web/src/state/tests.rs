@@ -17,6 +17,10 @@ fn manifests(state: &State) -> Vec<&str> {
     state.drafts.values().map(|draft| draft.text(Doc::Manifest)).collect()
 }
 
+fn follow(fragment: &str) -> Action {
+    Action::Follow(address::rule(fragment).map(Visit::rule).or_else(|| Visit::read(fragment)).map(Box::new))
+}
+
 #[test]
 fn opens_on_an_example_that_is_not_yet_a_draft() {
     let state = after([]);
@@ -42,7 +46,7 @@ fn says_so_when_the_last_draft_cannot_be_read() {
 fn nothing_that_is_opened_and_then_edited_replaces_a_draft() {
     let link = address::share(&Session::default().with(Doc::Manifest, "theirs")).unwrap();
     let import = Action::Import(Doc::Manifest, "file".into());
-    for open in [Action::Follow(link), Action::Follow("example=rayjob".into()), Action::StartEmpty, import] {
+    for open in [follow(&link), follow("example=rayjob"), Action::StartEmpty, import] {
         let state = after([typed("first"), typed(MINE), open, typed("edited"), Action::OpenDraft(1000)]);
         assert_eq!(manifests(&state), [MINE, "edited"]);
         assert_eq!(state.session.title(), "mine");
@@ -52,7 +56,7 @@ fn nothing_that_is_opened_and_then_edited_replaces_a_draft() {
 #[test]
 fn a_bad_link_changes_nothing_but_the_notice() {
     for fragment in ["share=AAAA", "example=nothing", "rule=nothing"] {
-        let state = after([typed(MINE), Action::Follow(fragment.into())]);
+        let state = after([typed(MINE), follow(fragment)]);
         assert!(state.notice.as_ref().is_some_and(|notice| notice.bad), "{fragment}");
         assert_eq!(State { notice: None, ..state }, after([typed(MINE)]));
     }

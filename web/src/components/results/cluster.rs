@@ -11,22 +11,25 @@ use rayward_core::tree::Field;
 use yew::prelude::*;
 
 use super::card::{amount, colour, dots, facet};
-use super::scene::{Scene, no_pods, scalar};
+use super::link::{Entry, Link, chips, traced};
+use super::scene::{Scene, no_pods};
 use crate::components::widgets::prose;
 use crate::derived::Choice;
-use crate::state::{Action, Tab};
+use crate::state::{Action, Dispatch, Tab};
 
 pub fn view(scene: &Scene<'_>) -> Html {
     let groups = &scene.subject.groups;
     if groups.is_empty() {
         return no_pods();
     }
-    let mut totals = BTreeMap::<&str, Quantity>::new();
-    for group in groups {
-        for (resource, amount) in group.pod().spec().requests() {
+    let (mut totals, mut cards) = (BTreeMap::<&str, Quantity>::new(), Vec::new());
+    for (index, group) in groups.iter().enumerate() {
+        let requests: Vec<_> = group.pod().spec().requests().collect();
+        for &(resource, amount) in &requests {
             let total = totals.entry(resource).or_default();
             *total = *total + amount * group.count;
         }
+        cards.push(html!(<Card ..card(scene, index, group, &requests) />));
     }
     let pods = groups.iter().map(|group| group.count).fold(0, i64::saturating_add);
     let totals = totals.into_iter().filter(|(_, amount)| !amount.is_zero());
@@ -39,62 +42,105 @@ pub fn view(scene: &Scene<'_>) -> Html {
                 {for totals.map(|(resource, total)| amount(Amounts::readable(resource, total), resource))}
             </p>
         </div>
-        <div class="cards">{for groups.iter().enumerate().map(|(index, group)| card(scene, index, group))}</div>
+        <div class="cards">{for cards}</div>
     </>}
 }
 
-fn card(scene: &Scene<'_>, index: usize, pods: &PodGroup) -> Html {
-    let group = pods.group();
-    let (class, name) = if group.is_head() { ("head", *group) } else { ("worker", group.group_name()) };
-    let resources = pods.ray_container().resources();
-    let requests = pods.pod().spec().requests().map(|(resource, each)| {
-        let source = resources.request(resource);
-        scene.traced(source, "request", amount(Amounts::readable(resource, each), resource))
-    });
+/// All that a card shows. An edit leaves most cards equal, and those are not redrawn.
+#[derive(Properties, PartialEq)]
+struct Props {
+    choice: Choice,
+    is_head: bool,
+    name: String,
+    name_link: Option<Link>,
+    pods: i64,
+    pods_link: Option<Link>,
+    /// How many pods the autoscaler may run.
+    most: i64,
+    bounds: Vec<Entry>,
+    doubt: Option<&'static str>,
+    requests: Vec<Entry>,
+    own_labels: Vec<Entry>,
+    /// How many labels KubeRay adds, and whether the cursor is on the cause of any.
+    added_labels: (usize, bool),
+    ray_labels: Vec<Entry>,
+    ray_resources: Vec<Entry>,
+    dispatch: Dispatch,
+}
+
+fn card(scene: &Scene<'_>, index: usize, pods: &PodGroup, requests: &[(&str, Quantity)]) -> Props {
+    let (group, resources) = (pods.group(), pods.ray_container().resources());
+    let request = |&(resource, each): &(&str, Quantity)| Entry {
+        key: resource.into(),
+        text: Amounts::readable(resource, each),
+        link: scene.link_to(resources.request(resource)),
+    };
+    let is_own = |(key, value): &(&str, Field<'_>)| value.is_written() && value.place().last_key() == Some(key);
+    let (own, added): (Vec<_>, Vec<_>) = pods.pod().metadata().labels().entries().partition(is_own);
+    let is_lit = added.iter().filter_map(|(_, value)| value.node()).any(|node| scene.is_lit(&node.origin));
     let autoscales = scene.subject.cluster().is_some_and(|cluster| cluster.spec().autoscales());
-    let most = group.max_replicas().int().filter(|_| autoscales).unwrap_or(0).saturating_mul(group.hosts());
+    Props {
+        choice: Choice { group: index, ..scene.choice },
+        is_head: group.is_head(),
+        name: group.name().into(),
+        name_link: scene.link_to(if group.is_head() { *group } else { group.group_name() }),
+        pods: pods.count,
+        pods_link: scene.link_to(group.replicas()),
+        most: group.max_replicas().int().filter(|_| autoscales).unwrap_or(0).saturating_mul(group.hosts()),
+        bounds: bounds(scene, group),
+        doubt: pods.creation.doubt().filter(|_| pods.count > 0),
+        requests: requests.iter().map(request).collect(),
+        own_labels: own.into_iter().map(|(key, value)| scene.entry(key, value)).collect(),
+        added_labels: (added.len(), is_lit),
+        ray_labels: ray_labels(scene, pods),
+        ray_resources: scene.entries(group.resources()),
+        dispatch: scene.props.dispatch.clone(),
+    }
+}
+
+fn bounds(scene: &Scene<'_>, group: Group<'_>) -> Vec<Entry> {
+    let bounds = [("min", group.min_replicas()), ("max", group.max_replicas()), ("hosts", group.num_of_hosts())];
+    let shown =
+        bounds.into_iter().filter(|(name, value)| value.is_written() && (*name != "hosts" || group.hosts() != 1));
+    shown.map(|(name, value)| scene.entry(name, value)).collect()
+}
+
+/// The group's `labels`, or else those that it gives `ray start` by hand.
+fn ray_labels(scene: &Scene<'_>, pods: &PodGroup) -> Vec<Entry> {
+    let flag = Some(pods.param("labels")).filter(|flag| flag.is_written());
+    flag.map_or_else(|| scene.entries(pods.group().labels()), |flag| vec![scene.entry("--labels", flag)])
+}
+
+#[function_component]
+fn Card(card: &Props) -> Html {
+    let (class, title) = if card.is_head { ("head", "Head") } else { ("worker", card.name.as_str()) };
+    let bound = |Entry { key, text, link }: &Entry| traced(link.as_ref(), "bound", format!("{key} {text}").into());
+    let request = |Entry { key, text, link }: &Entry| traced(link.as_ref(), "request", amount(text, key));
     html! {
-        <article class={classes!("card", class, colour(index))} aria-label={group.name().to_owned()}>
+        <article class={classes!("card", class, colour(card.choice.group))} aria-label={card.name.clone()}>
             <header>
-                <h4>{scene.traced(name, "name", if group.is_head() { "Head" } else { group.name() }.into())}</h4>
-                {scene.traced(group.replicas(), "count", count(pods.count, "pod").into())}
-                {scaling(scene, group)}
-                {dots(pods.count, most)}
+                <h4>{traced(card.name_link.as_ref(), "name", title.into())}</h4>
+                {traced(card.pods_link.as_ref(), "count", count(card.pods, "pod").into())}
+                {for card.bounds.iter().map(bound)}
+                {dots(card.pods, card.most)}
             </header>
-            if let Some(reason) = pods.creation.doubt().filter(|_| pods.count > 0) { <p class="hint">{prose(reason)}</p> }
-            <p class="requests"><span>{"Each pod"}</span>{for requests}</p>
+            if let Some(reason) = card.doubt { <p class="hint">{prose(reason)}</p> }
+            <p class="requests"><span>{"Each pod"}</span>{for card.requests.iter().map(request)}</p>
             <div class="facets">
-                {facet("Kubernetes labels", pod_labels(scene, index, pods))}
-                {facet("Ray labels", ray_labels(scene, pods))}
-                if group.resources().has_content() { {facet("Ray resources", scene.chips(group.resources()))} }
+                {facet("Kubernetes labels", [chips(&card.own_labels), vec![added_labels(card)]].concat())}
+                {facet("Ray labels", chips(&card.ray_labels))}
+                if !card.ray_resources.is_empty() { {facet("Ray resources", chips(&card.ray_resources))} }
             </div>
         </article>
     }
 }
 
-/// The user's labels, and a way to those that KubeRay puts on every pod.
-fn pod_labels(scene: &Scene<'_>, group: usize, pods: &PodGroup) -> Vec<Html> {
-    let is_own = |(key, value): &(&str, Field<'_>)| value.is_written() && value.place().last_key() == Some(key);
-    let (own, added): (Vec<_>, Vec<_>) = pods.pod().metadata().labels().entries().partition(is_own);
-    let (dispatch, choice) = (scene.props.dispatch.clone(), Choice { group, ..scene.choice });
+/// A way to the labels that KubeRay puts on every pod.
+fn added_labels(card: &Props) -> Html {
+    let (dispatch, choice, (added, is_lit)) = (card.dispatch.clone(), card.choice, card.added_labels);
     let onclick = move |_| {
         [Action::Choose(choice), Action::ShowTab(Tab::Labels)].into_iter().for_each(|action| dispatch.dispatch(action))
     };
-    let lit = added.iter().filter_map(|(_, value)| value.node()).any(|node| scene.is_lit(&node.origin));
-    let class = classes!("chip", "traced", "added", lit.then_some("lit"));
-    let more = html! { <button {class} {onclick}>{format!("{} from KubeRay", added.len())}</button> };
-    own.into_iter().map(|(key, value)| scene.chip(key, value)).chain([more]).collect()
-}
-
-fn scaling(scene: &Scene<'_>, group: Group<'_>) -> Html {
-    let bounds = [("min", group.min_replicas()), ("max", group.max_replicas()), ("hosts", group.num_of_hosts())];
-    let shown =
-        bounds.into_iter().filter(|(name, value)| value.is_written() && (*name != "hosts" || group.hosts() != 1));
-    shown.map(|(name, value)| scene.traced(value, "bound", format!("{name} {}", scalar(value)).into())).collect()
-}
-
-/// The group's `labels`, or else those that it gives `ray start` by hand.
-fn ray_labels(scene: &Scene<'_>, pods: &PodGroup) -> Vec<Html> {
-    let flag = Some(pods.param("labels")).filter(|flag| flag.is_written());
-    flag.map_or_else(|| scene.chips(pods.group().labels()), |flag| vec![scene.chip("--labels", flag)])
+    let class = classes!("chip", "traced", "added", is_lit.then_some("lit"));
+    html! { <button {class} {onclick}>{format!("{added} from KubeRay")}</button> }
 }

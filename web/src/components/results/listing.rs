@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::link::Link;
 use super::scene::Scene;
 use crate::derived::listing::Line;
 use crate::host;
@@ -9,15 +10,28 @@ use crate::host;
 /// Each line may have a class of its own.
 pub fn listing(scene: &Scene<'_>, lines: Vec<(&Line, Option<&'static str>)>) -> Html {
     let lines = lines.into_iter().enumerate().map(|(index, (line, class))| {
-        let (classes, onclick) = scene.link(&line.origin);
-        let (lead, key, value) = split(&line.text);
-        html! {
-            <button class={classes!("line", class, classes)} tabindex={if index == 0 { "0" } else { "-1" }} {onclick}>
-                <span class="lead">{lead}</span><span><span class="key">{key}</span>{value}</span>
-            </button>
-        }
+        html!(<Row text={line.text.clone()} link={scene.link(&line.origin)} {class} is_first={index == 0} />)
     });
     html! { <div class="listing" data-roving="" onkeydown={|event| host::rove(&event, ".line")}>{for lines}</div> }
+}
+
+#[derive(Properties, PartialEq)]
+struct Props {
+    text: String,
+    link: Link,
+    class: Option<&'static str>,
+    is_first: bool,
+}
+
+#[function_component]
+fn Row(Props { text, link, class, is_first }: &Props) -> Html {
+    let (lead, key, value) = split(text);
+    let tabindex = if *is_first { "0" } else { "-1" };
+    html! {
+        <button class={classes!("line", *class, link.classes())} {tabindex} onclick={link.onclick()}>
+            <span class="lead">{lead}</span><span><span class="key">{key}</span>{value}</span>
+        </button>
+    }
 }
 
 /// A line's indentation, which it keeps where it wraps, the part to colour as a key, and the rest.

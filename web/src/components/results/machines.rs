@@ -6,6 +6,7 @@ use rayward_core::tree::Origin;
 use yew::prelude::*;
 
 use super::card::{amount, colour, dots, facet};
+use super::link;
 use crate::components::widgets::{empty, prose};
 
 type Scene<'a> = super::scene::Scene<'a, VmCluster>;
@@ -52,8 +53,8 @@ fn card(scene: &Scene<'_>, index: usize, launch: &Launch) -> Html {
             <div class="facets">
                 {facet("Sent as written", chips(&[Source::Yours]))}
                 if !lost.is_empty() { {facet("Written, but never sent", lost)} }
-                {facet("Ray resources", scene.chips(spec.get("resources")))}
-                {facet("Ray labels", scene.chips(spec.get("labels")))}
+                {facet("Ray resources", link::chips(&scene.entries(spec.get("resources"))))}
+                {facet("Ray labels", link::chips(&scene.entries(spec.get("labels"))))}
             </div>
         </article>
     }
@@ -62,9 +63,9 @@ fn card(scene: &Scene<'_>, index: usize, launch: &Launch) -> Html {
 /// A field that is lost is shown by its name alone.
 fn chip(scene: &Scene<'_>, sent: &Sent) -> Html {
     let is_lost = sent.source != Source::Yours;
-    let (classes, onclick) = scene.link(&origin(sent));
+    let link = scene.link(&origin(sent));
     html! {
-        <button class={classes!("chip", classes, is_lost.then_some("lost"))} {onclick}>
+        <button class={classes!("chip", link.classes(), is_lost.then_some("lost"))} onclick={link.onclick()}>
             <span class="key">{&sent.field}</span>
             if !is_lost { <span>{sent.shown()}</span> }
         </button>
@@ -92,9 +93,9 @@ fn row(scene: &Scene<'_>, sent: &Sent) -> Html {
         Source::Overwritten | Source::Dropped => Some("warning"),
         Source::Default | Source::Account => None,
     };
-    let (classes, onclick) = scene.link(&origin(sent));
+    let link = scene.link(&origin(sent));
     html! {
-        <button class={classes!("row", "sent", classes)} {onclick}>
+        <button class={classes!("row", "sent", link.classes())} onclick={link.onclick()}>
             <span class="key">{&sent.field}</span>
             if sent.value.field().is_absent() {
                 <span class="meaning">{prose(sent.note)}</span>

@@ -5,6 +5,7 @@ mod card;
 mod cluster;
 mod diff;
 mod labels;
+mod link;
 mod listing;
 mod machines;
 mod objects;
@@ -17,9 +18,12 @@ mod terminal;
 
 use std::rc::Rc;
 
+use rayward_core::tree::Origin;
 use yew::prelude::*;
 
+pub use self::link::use_follow;
 use self::scene::Scene;
+use super::rest::{opens, with_rest};
 use super::widgets::{Icon, TabItem, act, button, empty, tab_list};
 use crate::derived::{Checked, Choice, Lit, Trace};
 use crate::host;
@@ -34,6 +38,8 @@ pub struct Props {
     pub choice: Choice,
     pub lit: Lit,
     pub trace: Option<Trace>,
+    /// Leads to the source of a value.
+    pub follow: Callback<Origin>,
     pub dispatch: Dispatch,
 }
 
@@ -61,7 +67,16 @@ pub fn Results(props: &Props) -> Html {
     }
 }
 
+/// The first module has only the cards of pods, and what stands for no picture.
 fn content(tab: Tab, props: &Props) -> Html {
+    if tab == Tab::Cluster && !props.picture.is_about_machines(props.choice) {
+        return picture(props, drawn(Scene::of_pods(props), cluster::view));
+    }
+    let props = props.clone();
+    with_rest(move |rest| (rest.tab)(tab, &props))
+}
+
+pub fn any_tab(tab: Tab, props: &Props) -> Html {
     let pods = |draw| drawn(Scene::of_pods(props), draw);
     let machines = |draw| drawn(Scene::of_machines(props), draw);
     let content = match tab {
@@ -77,14 +92,15 @@ fn content(tab: Tab, props: &Props) -> Html {
         Tab::Terminal if props.checked.analysis.items.is_empty() => None,
         Tab::Terminal => return terminal::view(props),
     };
-    content.map_or_else(|| nothing(props), |content| picture(props, content))
+    picture(props, content)
 }
 
 fn drawn<T>(scene: Option<Scene<'_, T>>, draw: fn(&Scene<'_, T>) -> Html) -> Option<Html> {
     scene.map(|scene| html!(<>{scene.object_picker()}{draw(&scene)}</>))
 }
 
-fn picture(props: &Props, content: Html) -> Html {
+fn picture(props: &Props, content: Option<Html>) -> Html {
+    let Some(content) = content else { return nothing(props) };
     let stale = props.picture != props.checked;
     html! {<>
         if stale { <p class="stale-note">{"The text is broken. This is the last good picture."}</p> }
@@ -93,8 +109,7 @@ fn picture(props: &Props, content: Html) -> Html {
 }
 
 fn nothing(Props { checked, dispatch, .. }: &Props) -> Html {
-    let examples =
-        button(Icon::Grid, "Browse the examples", act(dispatch, || Action::ShowDialog(Some(Dialog::Gallery))));
+    let examples = button(Icon::Grid, "Browse the examples", opens(Dialog::Gallery, dispatch));
     match &checked.analysis {
         analysis if !analysis.items.is_empty() => {
             empty("Nothing to draw yet", "The picture appears once the errors above are mended.", html!())

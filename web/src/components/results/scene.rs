@@ -7,8 +7,9 @@ use rayward_core::tree::{Field, Origin};
 use yew::prelude::*;
 
 use super::Props;
+use super::link::{Entry, Link, traced};
 use crate::components::widgets::{act, empty};
-use crate::derived::{Choice, Trace};
+use crate::derived::Choice;
 use crate::state::Action;
 
 /// `T` is what the core makes of the object: a workload, or the machines of a file for `ray up`.
@@ -46,29 +47,26 @@ impl<'a, T> Scene<'a, T> {
         self.props.lit.covers(origin, self.item)
     }
 
-    /// The classes of a value, and the click that leads to its source.
-    pub fn link(&self, origin: &Origin) -> (Classes, Callback<MouseEvent>) {
-        let classes = classes!("traced", origin.reason.map(|_| "added"), self.is_lit(origin).then_some("lit"));
-        let (origin, picture, item) = (origin.clone(), self.props.picture.clone(), self.choice.item);
-        let trace = move || Action::Trace(Some(Trace::of(&origin, &picture.analysis.items[item])));
-        (classes, act(&self.props.dispatch, trace))
+    pub fn link(&self, origin: &Origin) -> Link {
+        Link { origin: origin.clone(), lit: self.is_lit(origin), follow: self.props.follow.clone() }
+    }
+
+    /// The link of a value, unless that is absent.
+    pub fn link_to(&self, field: Field<'_>) -> Option<Link> {
+        field.node().map(|node| self.link(&node.origin))
     }
 
     /// A value as a button that leads to its source. One that is absent is plain text.
     pub fn traced(&self, field: Field<'_>, class: &'static str, content: Html) -> Html {
-        let Some(node) = field.node() else { return html!(<span {class}>{content}</span>) };
-        let (classes, onclick) = self.link(&node.origin);
-        html! { <button class={classes!(class, classes)} {onclick}>{content}</button> }
+        traced(self.link_to(field).as_ref(), class, content)
     }
 
-    /// An entry of a map, as a chip.
-    pub fn chip(&self, key: &str, value: Field<'_>) -> Html {
-        self.traced(value, "chip", html!(<><span class="key">{key}</span><span>{scalar(value)}</span></>))
+    pub fn entry(&self, key: &str, value: Field<'_>) -> Entry {
+        Entry { key: key.into(), text: scalar(value), link: self.link_to(value) }
     }
 
-    /// A chip for each entry of a map.
-    pub fn chips(&self, map: Field<'_>) -> Vec<Html> {
-        map.entries().map(|(key, value)| self.chip(key, value)).collect()
+    pub fn entries(&self, map: Field<'_>) -> Vec<Entry> {
+        map.entries().map(|(key, value)| self.entry(key, value)).collect()
     }
 
     pub fn object_picker(&self) -> Html {

@@ -3,10 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use js_sys::Promise;
+use wasm_bindgen_futures::future_to_promise;
 use yew::prelude::*;
 
 use super::Props;
 use crate::components::fixes;
+use crate::components::rest::{self, Rest, use_rest};
+use crate::derived::assist::Assist;
 use crate::derived::{Offsets, marks};
 use crate::host::{CodeEditor, Listener};
 use crate::session::Doc;
@@ -40,9 +44,17 @@ pub fn Code(props: &Props) -> Html {
 
     // Until the next check, CodeMirror moves the old underlines along with the text.
     let fresh = checked.clone().filter(|checked| checked.session.text(doc) == state.session.text(doc));
-    let mark =
-        with_editor(Box::new(move |editor| fresh.iter().for_each(|fresh| editor.mark(&marks::json(fresh, doc)))));
-    use_effect_with((checked.clone(), doc), |_| mark());
+    let of_plan = Doc::PLAN.contains(&doc);
+    let rest = use_rest(of_plan).ok().filter(|_| of_plan);
+    let mark = with_editor(Box::new(move |editor| {
+        let Some(fresh) = fresh else { return };
+        let findings = match rest {
+            Some(rest) => (rest.plan_findings)(&fresh, doc),
+            None => fresh.diagnostics.iter().filter(|_| doc == Doc::Manifest).collect(),
+        };
+        editor.mark(&marks::json(&fresh, doc, &findings));
+    }));
+    use_effect_with((checked.clone(), doc, rest.is_some()), |_| mark());
 
     let (session, reveal) = (state.session.clone(), state.reveal);
     let select = with_editor(Box::new(move |editor| {
@@ -78,8 +90,16 @@ fn listener(latest: &Rc<RefCell<Props>>) -> Listener {
         fix: with(latest, |Props { state, checked }, index| {
             checked.inspect(|checked| fixes::apply_one(checked, index, &state.dispatcher()));
         }),
-        checked: with(latest, |Props { state, checked }, ()| {
-            checked.filter(|_| !Doc::PLAN.contains(&state.pane.doc()))
-        }),
+        complete: with(latest, |props, question| ask(props, question, |rest| rest.complete)),
+        hover: with(latest, |props, question| ask(props, question, |rest| rest.hover)),
     }
+}
+
+/// The JSON that the core answers about a place in a text. It cannot help with the plan's documents.
+fn ask(Props { state, checked }: Props, (text, at): (String, usize), pick: fn(&Rest) -> Assist) -> Promise {
+    let checked = checked.filter(|_| !Doc::PLAN.contains(&state.pane.doc()));
+    future_to_promise(async move {
+        let answer = checked.zip(rest::load().await).map(|(checked, rest)| pick(rest)(&checked, &text, at));
+        Ok(answer.unwrap_or_else(|| "null".into()).into())
+    })
 }

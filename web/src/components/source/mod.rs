@@ -9,8 +9,9 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use self::code::Code;
-use self::settings::SettingsForm;
+pub use self::settings::SettingsForm;
 use self::tools::tools;
+use super::rest::with_rest;
 use super::widgets::{TabItem, act, prose, tab_list};
 use crate::derived::Checked;
 use crate::session::Doc;
@@ -45,8 +46,13 @@ pub fn Source(props: &Props) -> Html {
                 {tools(props)}
             </div>
             if state.pane == Pane::Settings {
-                <SettingsForm settings={state.session.settings.clone()} {dispatch} />
+                {settings(state)}
             }
         </section>
     }
+}
+
+fn settings(state: &UseReducerHandle<State>) -> Html {
+    let (settings, dispatch) = (state.session.settings.clone(), state.dispatcher());
+    with_rest(move |rest| (rest.settings)(settings.clone(), dispatch.clone()))
 }

@@ -6,8 +6,8 @@ use yew::prelude::*;
 
 use super::Props;
 use crate::components::files;
+use crate::components::rest::on_click;
 use crate::components::widgets::{Icon, act, icon_button};
-use crate::derived::edits;
 use crate::session::Doc;
 use crate::state::{Action, Notice};
 use crate::{gallery, host};
@@ -72,14 +72,14 @@ fn ready_made(props: &Props) -> Html {
 
 fn insert(snippet: Snippet, Props { state, checked }: &Props) -> Callback<MouseEvent> {
     let (checked, choice) = (checked.clone(), state.choice);
-    act(&state.dispatcher(), move || {
+    on_click(&state.dispatcher(), move |rest, dispatch| {
         let rewrite = checked.as_ref().and_then(|checked| {
             Some(Action::Rewrite {
                 from: checked.session.clone(),
-                text: edits::with_snippet(checked, snippet, choice)?,
+                text: (rest.with_snippet)(checked, snippet, choice)?,
             })
         });
         let refusal = "Nothing was added: it is there already, or the manifest has no readable cluster to add it to.";
-        rewrite.unwrap_or_else(|| Action::Notify(Some(Notice::bad(refusal))))
+        dispatch.dispatch(rewrite.unwrap_or_else(|| Action::Notify(Some(Notice::bad(refusal)))));
     })
 }

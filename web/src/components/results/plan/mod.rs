@@ -17,7 +17,7 @@ use crate::state::{Action, Dispatch, Pane};
 pub fn view(Props { picture, choice, dispatch, .. }: &Props) -> Html {
     let plan = picture.plan();
     let faults =
-        Doc::PLAN.into_iter().flat_map(|doc| picture.findings(doc).map(move |found| fault(doc, found, dispatch)));
+        Doc::PLAN.into_iter().flat_map(|doc| picture.plan_findings(doc).map(move |found| fault(doc, found, dispatch)));
     let questions = [
         (
             Doc::Nodes,
