@@ -56,9 +56,14 @@ pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) 
 
 /// Shrinks a module in place. In the order of their names, like functions are neighbours, and gzip finds the repeats.
 pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
+    optimise_with(sh, module, effort, &[])
+}
+
+/// The same, with further options for wasm-opt.
+pub fn optimise_with(sh: &Shell, module: &Path, effort: Effort, options: &[&str]) -> Result<()> {
     if !effort.quick {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        cmd!(sh, "{wasm_opt} -Oz --reorder-functions-by-name --strip-debug {module} -o {module}").run()?;
+        cmd!(sh, "{wasm_opt} -Oz {options...} --reorder-functions-by-name --strip-debug {module} -o {module}").run()?;
     }
     Ok(())
 }

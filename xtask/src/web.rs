@@ -25,6 +25,9 @@ const REST: &str = "split_rest.wasm";
 /// The most that all other files may weigh, gzipped.
 const FIRST_LOAD_KB: u64 = 800;
 
+/// Inlining every function that has one caller makes a giant of the rules, which compresses worse.
+const LESS_INLINING: &str = "--one-caller-inline-max-function-size=60";
+
 pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let module = wasm::build(sh, "rayward-web", effort)?;
     sh.remove_path(SITE)?;
@@ -32,7 +35,7 @@ pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
     let first = wasm::split(sh, &module, PARTS, "./editor.js")?;
     for module in [wasm::bindgen(sh, &first, PARTS, "editor")?, Path::new(PARTS).join(REST)] {
         sh.copy_file(&module, &build)?;
-        wasm::optimise(sh, &build.join(module.file_name().unwrap_or_default()), effort)?;
+        wasm::optimise_with(sh, &build.join(module.file_name().unwrap_or_default()), effort, &[LESS_INLINING])?;
     }
     bundle(sh, &build)?;
     for file in sh.read_dir("web/static")? {

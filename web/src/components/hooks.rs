@@ -34,12 +34,18 @@ pub fn use_checked(state: &State) -> (Option<Rc<Checked>>, Option<Wait>) {
         let check = move || {
             let checked = Checked::new(session, rest::loaded().map_or(analyze_kubernetes, |rest| rest.analyze));
             needed.set(*needed || checked.is_none());
+            free_later((*latest).clone());
             latest.set(checked.map(|checked| (epoch, Rc::new(checked))));
         };
         let timer = (!paused).then(|| Timeout::new(pause, check));
         move || drop(timer)
     });
     (current, wait)
+}
+
+/// To free a check takes a tenth as long as to make one, so that waits until the next is on screen.
+fn free_later<T: 'static>(old: T) {
+    Timeout::new(40, move || drop(old)).forget();
 }
 
 /// The check to draw: the latest one, or while that is broken the last good one of the same session.

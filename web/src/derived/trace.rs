@@ -1,7 +1,7 @@
 //! The links between a rendered value and the manifest, in both directions.
 
 use rayward_core::analysis::Item;
-use rayward_core::tree::{Origin, Span, Style};
+use rayward_core::tree::{Origin, Place, Span, Style};
 
 /// A line lights up what is nested in it, unless that is more lines than this: then nearly all would be lit.
 const LONGEST_BLOCK: usize = 12;
@@ -18,13 +18,17 @@ pub struct Trace {
 
 impl Trace {
     pub fn of(origin: &Origin, item: &Item) -> Self {
-        Self { span: source(origin, item), reason: origin.reason, path: origin.place.to_string() }
+        Self { span: source(nearest(origin, item)), reason: origin.reason, path: origin.place.to_string() }
     }
 }
 
+/// The place in the item's text that is nearest to an origin, which may be from an earlier check.
+fn nearest<'a>(origin: &Origin, item: &'a Item) -> &'a Place {
+    &item.root.nearest(&origin.place).0.origin.place
+}
+
 /// A scalar with its key. Of a list or map, only the key, or else its first byte.
-fn source(origin: &Origin, item: &Item) -> Option<Span> {
-    let place = &item.root.nearest(&origin.place).0.origin.place;
+fn source(place: &Place) -> Option<Span> {
     let written = place.parent().and(place.written())?;
     Some(match (written.key, written.style) {
         (Some(key), Style::Block) => key,
@@ -52,7 +56,8 @@ impl Lit {
 
     pub fn covers(self, origin: &Origin, item: &Item) -> bool {
         let touches = |span: Span| span.start < span.end.min(self.0.end) && self.0.start < span.end;
-        source(origin, item).is_some_and(touches) || gathered(origin, item).is_some_and(touches)
+        let place = origin.place.written().map_or_else(|| nearest(origin, item), |_| &origin.place);
+        source(place).is_some_and(touches) || gathered(origin, item).is_some_and(touches)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Kubernetes quantities: `500m`, `4Gi`, `2e9`.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Mul};
@@ -26,18 +27,18 @@ pub struct Quantity {
 }
 
 /// The parts of a quantity's text.
-struct Spelling {
+struct Spelling<'a> {
     negative: bool,
     /// The whole part without leading zeros (or `0`), then the fraction.
-    digits: String,
+    digits: Cow<'a, str>,
     fraction_digits: usize,
     notation: Notation,
     /// The power of 1024 in binary notation, else of ten.
     power: i32,
 }
 
-impl Spelling {
-    fn read(text: &str) -> Option<Self> {
+impl<'a> Spelling<'a> {
+    fn read(text: &'a str) -> Option<Self> {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         let (whole, rest) = split_digits(unsigned);
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
@@ -49,7 +50,7 @@ impl Spelling {
             (Notation::Exponent, suffix.strip_prefix(['e', 'E'])?.parse::<i64>().ok()? as i32)
         };
         let whole = Some(whole.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0");
-        let digits = [whole, fraction].concat();
+        let digits = if fraction.is_empty() { whole.into() } else { [whole, fraction].concat().into() };
         let negative = text.starts_with('-');
         (!text.is_empty()).then_some(Self { negative, digits, fraction_digits: fraction.len(), notation, power })
     }

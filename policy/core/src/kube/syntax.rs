@@ -69,7 +69,8 @@ fn word(text: &str, described: &str, allowed: impl Fn(char) -> bool) -> Verdict 
     let (Some(first), Some(last)) = (text.chars().next(), text.chars().next_back()) else {
         return Err("is empty".into());
     };
-    if let Some(stray) = text.chars().find(|c| !allowed(*c)) {
+    // All that is allowed is ASCII, so the first stray byte starts a character.
+    if let Some(stray) = text.bytes().position(|byte| !allowed(byte.into())).and_then(|at| text[at..].chars().next()) {
         let stray = if stray == ' ' { "a space".into() } else { quote(stray.encode_utf8(&mut [0; 4])) };
         return Err(format!("contains {stray}, but only {described} are allowed"));
     }

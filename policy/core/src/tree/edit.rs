@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::node::position;
 use super::{Node, Origin, Text, Value};
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
@@ -42,7 +43,7 @@ impl Node {
         }
         let Self { value: Value::Map(entries), origin } = self else { unreachable!("checked to be a map") };
         let entries = Rc::make_mut(entries);
-        let index = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+        let index = position(entries, key).unwrap_or_else(|| {
             let origin = if origin.is_written() {
                 Origin { place: origin.place.key(key), reason: None }
             } else {
@@ -66,8 +67,8 @@ impl Node {
         if matches!(node.value, Value::Null) {
             self.remove(key);
         } else if let Some(entries) = self.entries_mut() {
-            match entries.iter_mut().find(|(name, _)| name == key) {
-                Some((_, old)) => *old = node,
+            match position(entries, key) {
+                Some(index) => entries[index].1 = node,
                 None => entries.push((key.into(), node)),
             }
         }
@@ -82,7 +83,7 @@ impl Node {
 
     /// Takes the entry `key` out of a map.
     pub fn remove(&mut self, key: &str) -> Option<Node> {
-        let index = self.entries().iter().position(|(name, _)| name == key)?;
+        let index = position(self.entries(), key)?;
         Some(self.entries_mut()?.remove(index).1)
     }
 
@@ -98,8 +99,8 @@ impl Node {
         let Some(entries) = self.entries_mut() else { return };
         let mut others = others.into_iter().peekable();
         while let Some((key, node)) = others.next_if(|_| entries.len() <= FEW_KEYS) {
-            match entries.iter_mut().find(|(name, _)| name == key) {
-                Some((_, old)) => *old = node.clone(),
+            match position(entries, key) {
+                Some(index) => entries[index].1 = node.clone(),
                 None => entries.push((key.clone(), node.clone())),
             }
         }

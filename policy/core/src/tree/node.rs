@@ -58,6 +58,12 @@ pub struct Node {
     pub origin: Origin,
 }
 
+/// Where a key is among entries. No loop of a check runs more often, and the length rules out most keys without a call.
+#[inline(always)]
+pub(super) fn position(entries: &[(Text, Node)], key: &str) -> Option<usize> {
+    entries.iter().position(|(name, _)| name.len() == key.len() && name.as_bytes() == key.as_bytes())
+}
+
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
@@ -77,7 +83,8 @@ impl Node {
 
     /// The entry of a map.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
+        let entries = self.entries();
+        position(entries, key).map(|index| &entries[index].1)
     }
 
     /// The entries of a map, or none.
