@@ -1,8 +1,7 @@
-// Underlines, completion and hovers: what the core knows, in CodeMirror's terms. Positions count UTF-16 units.
+// Completion and hovers: what the core knows, in CodeMirror's terms. Positions count UTF-16 units.
 
 import { autocompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
-import { type Diagnostic, forEachDiagnostic } from "@codemirror/lint";
-import type { EditorState, Extension } from "@codemirror/state";
+import type { Extension } from "@codemirror/state";
 import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
 import { prose } from "./prose";
 
@@ -20,13 +19,6 @@ interface Range {
   to: number;
 }
 
-export interface Mark extends Range {
-  severity: "error" | "warning" | "info";
-  rule: string;
-  text: string;
-  fix: string | null;
-}
-
 interface Choices {
   range: Range;
   options: { label: string; insert: string; detail: string; doc: string }[];
@@ -35,27 +27,6 @@ interface Choices {
 interface Hover {
   range: Range;
   text: string;
-}
-
-interface Underline extends Diagnostic {
-  /** All that it says and does, wherever it stands. */
-  meaning: string;
-}
-
-export function underline(mark: Mark, index: number, listener: Listener): Underline {
-  const { from, to, severity, rule, text, fix } = mark;
-  const actions = fix ? [{ name: fix, apply: () => listener.fix(index) }] : [];
-  const meaning = JSON.stringify([index, severity, rule, text, fix]);
-  return { from, to, severity, source: rule, message: text, renderMessage: () => prose(text), actions, meaning };
-}
-
-/** Most edits only move the underlines, which CodeMirror has done by then. */
-export function areShown(underlines: Underline[], state: EditorState): boolean {
-  const shown = new Set<string>();
-  forEachDiagnostic(state, (one, from, to) => shown.add(`${from} ${to} ${(one as Underline).meaning}`));
-  return (
-    shown.size === underlines.length && underlines.every((one) => shown.has(`${one.from} ${one.to} ${one.meaning}`))
-  );
 }
 
 export function assist(listener: Listener): Extension {

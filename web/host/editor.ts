@@ -1,12 +1,12 @@
 // One CodeMirror view that shows the documents in turn, each with its own history.
 
 import { isolateHistory } from "@codemirror/commands";
-import { setDiagnostics } from "@codemirror/lint";
 import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
 import styles from "../styles/code.css";
-import { areShown, assist, type Listener, type Mark, underline } from "./assist";
+import { assist, type Listener } from "./assist";
 import { setup } from "./setup";
+import { underline } from "./underlines";
 
 export class CodeEditor {
   private readonly view: EditorView;
@@ -47,9 +47,7 @@ export class CodeEditor {
   }
 
   mark(json: string): void {
-    const marks: Mark[] = JSON.parse(json);
-    const underlines = marks.map((mark, index) => underline(mark, index, this.listener));
-    if (!areShown(underlines, this.view.state)) this.view.dispatch(setDiagnostics(this.view.state, underlines));
+    underline(this.view, JSON.parse(json), (index) => this.listener.fix(index));
   }
 
   select(from: number, to: number, focus: boolean): void {

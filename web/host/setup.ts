@@ -17,6 +17,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { growing } from "./underlines";
 
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--code-key)" },
@@ -28,6 +29,7 @@ const colours = HighlightStyle.define([
 /** Tab is left alone, so that the keyboard can always leave the editor. */
 export const setup: Extension = [
   lintGutter(),
+  growing,
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),

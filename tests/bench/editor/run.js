@@ -3,25 +3,19 @@
 //   cargo xtask bench editor
 
 import { build } from "esbuild";
-import { launch, read } from "../../e2e/support/browser.js";
+import { launch } from "../../e2e/support/browser.js";
 import { root } from "../../e2e/support/cli.js";
+import { dense, usual } from "./manifests.js";
 import { installProbe } from "./probe.js";
 
 const TABS = ["Cluster", "Labels", "Task groups", "ray start", "Objects", "Diff", "Plan", "Admission", "Terminal"];
+/** The lines that are typed into. The first group's name is in a problem and on nearly every tab. */
+const [NAME, SIZE] = ["groupName: gpu_workers", "maxReplicas: 8"];
 const CHECKS_PER_TAB = 40;
 const WARM_UP = 10;
 /** A quick typist's pause between two keys. */
 const KEY_MS = 80;
 const SENTENCE = " # the quick brown fox jumps over the lazy dog";
-
-/** The opening example, faults and all, with sound groups added until it has this many lines. */
-function manifest(lines) {
-  const tour = read("examples/tour.yaml");
-  const group = tour.slice(tour.indexOf("    - groupName: loaders")).replace(/ *rayStartParams:\n.*\n/, "");
-  let text = tour;
-  for (let index = 0; text.split("\n").length <= lines; index++) text += group.replace("loaders", `loaders-${index}`);
-  return text;
-}
 
 function row(title, times) {
   const sorted = times.toSorted((one, other) => one - other);
@@ -31,16 +25,16 @@ function row(title, times) {
 
 const take = (page, kind) => page.evaluate((kind) => window.probe.take(kind), kind);
 
-/** Puts the cursor after the first group's size. CodeMirror draws only the lines in view, so it starts from the top. */
-async function toSize(page) {
+/** Puts the cursor at the end of a line. CodeMirror draws only the lines in view, so it starts from the top. */
+async function toEnd(page, line) {
   await page.locator(".cm-content").press("ControlOrMeta+Home");
-  await page.locator(".cm-line", { hasText: "maxReplicas: 8" }).first().click();
+  await page.locator(".cm-line", { hasText: line }).first().click();
   await page.keyboard.press("End");
 }
 
-/** Changes a group's size again and again, and waits for each check to be on screen. */
-async function checks(page, count) {
-  await toSize(page);
+/** Changes a line again and again, and waits for each check to be on screen. */
+async function checks(page, line, count) {
+  await toEnd(page, line);
   await take(page, "check");
   for (let index = 0; index < count; index++) {
     await page.keyboard.press(index % 2 ? "Backspace" : "0");
@@ -51,7 +45,7 @@ async function checks(page, count) {
 
 /** Types three sentences, and rests after each for long enough that a check runs. */
 async function keys(page) {
-  await toSize(page);
+  await toEnd(page, SIZE);
   await take(page, "key");
   for (let index = 0; index < 3; index++) {
     await page.keyboard.type(SENTENCE, { delay: KEY_MS });
@@ -63,22 +57,37 @@ async function keys(page) {
 const site = await launch();
 console.log("| In milliseconds | Samples | Median | p95 | Worst |\n|---|---|---|---|---|");
 
-const editor = await site.open({ before: installProbe });
-await editor.paste(manifest(300));
-await checks(editor.page, WARM_UP);
-const all = [];
-for (const tab of TABS) {
-  await editor.tab(tab);
-  const times = await checks(editor.page, CHECKS_PER_TAB);
-  row(`300 lines: analysis and redraw, ${tab}`, times);
-  all.push(...times);
-}
-row("300 lines: analysis and redraw, all tabs", all);
+const faults = [];
 
-const long = manifest(5000);
-await editor.visit("#example=tour");
-await editor.paste(long);
-row("5,000 lines: analysis and redraw, after a pause", await checks(editor.page, WARM_UP));
+/** Each text gets a fresh page, so that neither profits from code that the browser has optimised for the other. */
+async function opened(text) {
+  const editor = await site.open({ before: installProbe });
+  faults.push(editor.faults);
+  await editor.paste(text);
+  return editor;
+}
+
+for (const [text, line] of [
+  [usual, NAME],
+  [dense(300), SIZE],
+]) {
+  const title = `${text.match(/\n/g).length} lines, ${text.match(/groupName/g).length} groups: analysis and redraw`;
+  const editor = await opened(text);
+  await checks(editor.page, line, WARM_UP);
+  const all = [];
+  for (const tab of TABS) {
+    await editor.tab(tab);
+    const times = await checks(editor.page, line, CHECKS_PER_TAB);
+    row(`${title}, ${tab}`, times);
+    all.push(...times);
+  }
+  row(`${title}, all tabs`, all);
+  await editor.page.context().close();
+}
+
+const long = dense(5000);
+const editor = await opened(long);
+row("5,000 lines: analysis and redraw, after a pause", await checks(editor.page, SIZE, WARM_UP));
 row("5,000 lines: from key to paint", await keys(editor.page));
 
 const bare = await editor.page.context().newPage();
@@ -89,4 +98,4 @@ await bare.addScriptTag({ content: bundle.outputFiles[0].text });
 row("5,000 lines: from key to paint, bare CodeMirror", await keys(bare));
 
 await site.close();
-if (editor.faults.length > 0) throw new Error(editor.faults.join("\n"));
+if (faults.flat().length > 0) throw new Error(faults.flat().join("\n"));

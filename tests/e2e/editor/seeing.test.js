@@ -100,6 +100,12 @@ scenario("selects the source of a label, a flag and a field, or says why it is a
   assert.equal(await editor.selection(), 'CPU: "4"');
 });
 
+scenario("a card that an edit leaves alone still leads to its source, which has moved", async (editor, page) => {
+  await editor.type("name: training", " # a remark that moves all below it");
+  await page.getByRole("article", { name: "loaders" }).getByRole("button", { name: "max 12" }).click();
+  assert.equal(await editor.selection(), "maxReplicas: 12");
+});
+
 scenario("lets the user choose among several resources", { fragment: "#example=two-gangs" }, async (editor) => {
   await editor.tab("Cluster");
   await editor.button("RayCluster/second").click();

@@ -30,6 +30,16 @@ scenario("checks while typing, and leads from a problem to its text", async (edi
   assert.equal(await editor.selection(), "25");
 });
 
+scenario("an underline and its tooltip follow a faulty word as it is typed", async (editor, page) => {
+  const underlined = page.locator(".cm-lintRange-error").first();
+  await editor.type("groupName: gpu_workers", "xy");
+  assert.equal(await underlined.textContent(), "gpu_workersxy");
+  await underlined.hover();
+  await editor.shows("training-gpu_workersxy-worker", page.locator(".cm-tooltip-hover"));
+  await page.locator(".cm-diagnosticAction").click();
+  await editor.shows("groupName: gpu-workersxy", editor.code);
+});
+
 scenario("applies one fix from the list, and another from its underline", async (editor, page) => {
   await editor.problems.getByRole("button", { name: /gpu-workers/ }).click();
   await editor.settled();

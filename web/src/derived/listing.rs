@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use rayward_core::report::Lines;
 use rayward_core::tree::{Node, Origin, Value};
 use rayward_core::yaml;
 
@@ -12,29 +11,16 @@ pub struct Line {
     pub origin: Origin,
 }
 
-/// The core writes the YAML. Reading that back tells which line holds which node.
+/// A line shows the innermost value that starts on it, or else the one that it continues.
 pub fn lines(node: &Node) -> Vec<Line> {
-    let text = yaml::write(node);
-    let mut starts = Vec::new();
-    if let Some(read) = yaml::read(&text).first() {
-        pair(node, &read.root, &Lines::new(&text), &mut starts);
-    }
-    let origin = |number| match starts.partition_point(|(line, _)| *line <= number) {
-        0 => node.origin.clone(),
-        after => starts[after - 1].1.clone(),
-    };
-    text.lines().zip(1..).map(|(text, number)| Line { text: text.into(), origin: origin(number) }).collect()
-}
-
-/// Notes the line on which each node starts, outer ones first.
-fn pair<'a>(node: &'a Node, read: &Node, lines: &Lines<'_>, starts: &mut Vec<(usize, &'a Origin)>) {
-    if let Some(written) = read.origin.place.written() {
-        starts.push((lines.region(written.key.unwrap_or(written.value)).line, &node.origin));
-    }
-    let entries = read.entries().iter().filter_map(|(key, read)| Some((node.get(key)?, read)));
-    for (node, read) in entries.chain(node.items().iter().zip(read.items())) {
-        pair(node, read, lines, starts);
-    }
+    let (text, starts) = yaml::write_traced(node);
+    let mut end = 0;
+    let lines = text.split_inclusive('\n').map(|line| {
+        end += line.len();
+        let shown = starts[..starts.partition_point(|(start, _)| *start < end)].last().map_or(node, |(_, node)| node);
+        Line { text: line.trim_end_matches('\n').into(), origin: shown.origin.clone() }
+    });
+    lines.collect()
 }
 
 /// The tree with the keys of each map in order, so that two trees differ only where their values do.

@@ -1,4 +1,4 @@
-//! The underlines of a document: `Mark` of web/host/assist.ts.
+//! The underlines of a document: `Mark` of web/host/underlines.ts.
 
 use rayward_core::finding::Severity;
 use rayward_core::report::Diagnostic;

@@ -33,7 +33,7 @@ pub use offsets::span_within;
 pub(crate) use surprises::cluster_with;
 #[cfg(feature = "authoring")]
 pub(crate) use write::escaped;
-pub use write::{write, write_flow};
+pub use write::{write, write_flow, write_traced};
 
 use self::fault::Fault;
 use self::limits::Budget;

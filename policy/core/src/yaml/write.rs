@@ -8,9 +8,14 @@ const LONGEST_KEY: usize = 1000;
 
 /// The tree in block style, with a final newline. As in JSON, a poisoned value is left out of a map.
 pub fn write(node: &Node) -> String {
-    let mut out = String::new();
-    block(node, 0, &mut out);
-    out
+    write_traced(node).0
+}
+
+/// The same, and each node below the root with the byte where its key or dash starts, in the order written.
+pub fn write_traced(node: &Node) -> (String, Vec<(usize, &Node)>) {
+    let (mut out, mut starts) = (String::new(), Vec::new());
+    block(node, 0, &mut out, &mut starts);
+    (out, starts)
 }
 
 /// The tree on one line, in a form that can also stand inside brackets.
@@ -35,21 +40,23 @@ fn has_lines(node: &Node) -> bool {
 }
 
 /// Writes a value whose first line is already indented.
-fn block(node: &Node, indent: usize, out: &mut String) {
+fn block<'a>(node: &'a Node, indent: usize, out: &mut String, starts: &mut Vec<(usize, &'a Node)>) {
     let margin = |position: usize, out: &mut String| out.extend(std::iter::repeat_n(' ', indent * position.min(1)));
     for (position, item) in node.items().iter().enumerate() {
         margin(position, out);
+        starts.push((out.len(), item));
         out.push_str("- ");
-        block(item, indent + 2, out);
+        block(item, indent + 2, out, starts);
     }
     for (position, (key, value)) in entries(node).enumerate() {
         margin(position, out);
+        starts.push((out.len(), value));
         match string(key, false) {
             key if key.len() > LONGEST_KEY => out.push_str(&format!("? {key}\n{:indent$}", "")),
             key => out.push_str(&key),
         }
         out.push_str(&if has_lines(value) { format!(":\n{:indent$}  ", "") } else { ": ".into() });
-        block(value, indent + 2, out);
+        block(value, indent + 2, out, starts);
     }
     match &node.value {
         _ if has_lines(node) => {}

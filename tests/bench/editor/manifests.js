@@ -1,0 +1,30 @@
+// The texts that the editor's benchmark types into. Both grow from the opening example, and keep its faults.
+
+import { read } from "../../e2e/support/browser.js";
+
+const tour = read("examples/tour.yaml");
+const loaders = tour.slice(tour.indexOf("    - groupName: loaders"));
+
+function filled(start, group, lines) {
+  let text = start;
+  for (let index = 0; text.split("\n").length <= lines; index++) text += group.replace("loaders", `loaders-${index}`);
+  return text;
+}
+
+/** As many groups as fit into this many lines, which is the most work for a check. */
+export const dense = (lines) => filled(tour, loaders.replace(/ *rayStartParams:\n.*\n/, ""), lines);
+
+const repeated = (count, item) => Array.from({ length: count }, (_, index) => item(index)).join("");
+const variable = (n) => `                - name: SETTING_${n}\n                  value: "${n}"\n`;
+const mount = (n) => `                - name: data-${n}\n                  mountPath: /data/${n}\n`;
+const volume = (n) =>
+  `            - name: data-${n}\n              persistentVolumeClaim:\n                claimName: data-${n}\n`;
+const long = `${loaders}              env:
+${repeated(20, variable)}              volumeMounts:
+${repeated(6, mount)}          volumes:
+${repeated(6, volume)}          tolerations:
+            - {key: dedicated, operator: Equal, value: ray, effect: NoSchedule}
+`;
+
+/** 300 lines as they are in public repositories: few groups, and long Pod templates. */
+export const usual = filled(tour, long, 300);
