@@ -82,7 +82,7 @@ pub static FLAGS: &[Flag] = {
         head("head", Switch, "Starts a new cluster. KubeRay passes it to the head by itself."),
         head("include-dashboard", Boolean, "Whether to run the dashboard, which RayJobs and RayServices need."),
         any("include-log-monitor", Boolean, "Whether to forward the logs of this node's tasks to their driver."),
-        any("labels", List, "Ray labels as `key=value`. KubeRay refuses it: use the group's `labels`."),
+        any("labels", List, "Ray labels as `key=value`. KubeRay takes them only from the group's `labels`."),
         any("labels-file", Text, "A YAML file of Ray labels. The autoscaler does not read it."),
         any("log-color", Choice(&["auto", "true", "false"]), "Whether `ray start` colours its output."),
         any("log-style", Choice(&["auto", "record", "pretty"]), "How `ray start` formats its output."),
