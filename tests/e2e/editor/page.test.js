@@ -116,7 +116,7 @@ for (const [colorScheme, width] of [
       const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
       complaints.push(...serious.map(({ id, nodes }) => `${screen}: ${id} at ${nodes[0].target}`));
       const spills = (boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth);
-      if (await page.locator("html, .panel, .stages, dialog").evaluateAll(spills))
+      if (await page.locator("html, .panel, .stages, .table, dialog").evaluateAll(spills))
         complaints.push(`${screen}: too wide`);
     }
     assert.deepEqual(complaints, []);

@@ -8,7 +8,7 @@ use rayward_core::report::{Overview, TaskGroup};
 use yew::prelude::*;
 
 use super::scene::Scene;
-use crate::components::widgets::empty;
+use crate::components::widgets::{column, empty};
 
 pub fn view(scene: &Scene<'_>) -> Html {
     let gang = Overview::of(scene.subject).task_groups;
@@ -30,7 +30,7 @@ pub fn view(scene: &Scene<'_>) -> Html {
                     <tr>
                         <th>{"Task group"}</th>
                         <th>{"Members"}</th>
-                        {for resources.iter().map(|resource| html!(<th>{*resource}</th>))}
+                        {for resources.iter().map(|resource| column(resource))}
                     </tr>
                 </thead>
                 <tbody>{for gang.iter().map(|group| row(scene, group, &resources))}</tbody>

@@ -42,3 +42,8 @@ pub fn empty(title: &str, text: &str, actions: Html) -> Html {
         </div>
     }
 }
+
+/// The heading of a resource's column. On a narrow page it may break after its prefix, as in `nvidia.com/gpu`.
+pub fn column(resource: &str) -> Html {
+    html!(<th>{for resource.split_inclusive('/').map(|part| html!(<>{part}<wbr /></>))}</th>)
+}

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use rayward_core::plan::{Amounts, ClusterSizes, Size};
 use yew::prelude::*;
 
+use crate::components::widgets::column;
+
 pub fn view(clusters: &[ClusterSizes]) -> Html {
     clusters.iter().map(table).collect()
 }
@@ -29,7 +31,7 @@ fn table(ClusterSizes { name, total, groups, .. }: &ClusterSizes) -> Html {
                     <tr>
                         <th>{format!("Size of {name}")}</th>
                         <th>{"pods"}</th>
-                        {for resources.iter().map(|resource| html!(<th>{*resource}</th>))}
+                        {for resources.iter().map(|resource| column(resource))}
                     </tr>
                 </thead>
                 <tbody>
