@@ -122,3 +122,10 @@ for (const [colorScheme, width] of [
     assert.deepEqual(complaints, []);
   });
 }
+
+const small = { viewport: { width: 1024, height: 700 } };
+scenario("on a small laptop no tab and no snippet is cut off", small, async (_, page) => {
+  const rows = page.locator(".tabs, .ready-made");
+  const excess = await rows.evaluateAll((rows) => rows.map((row) => row.scrollWidth - row.clientWidth));
+  assert.deepEqual(excess, [0, 0, 0]);
+});
