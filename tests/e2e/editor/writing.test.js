@@ -36,7 +36,7 @@ scenario("an underline and its tooltip follow a faulty word as it is typed", asy
   assert.equal(await underlined.textContent(), "gpu_workersxy");
   await underlined.hover();
   await editor.shows("training-gpu_workersxy-worker", page.locator(".cm-tooltip-hover"));
-  await page.locator(".cm-diagnosticAction").click();
+  await page.locator(".cm-diagnosticAction", { hasText: "Rename it to gpu-workersxy" }).click();
   await editor.shows("groupName: gpu-workersxy", editor.code);
 });
 

@@ -14,7 +14,7 @@ struct Mark<'a> {
     severity: Severity,
     rule: &'a str,
     text: String,
-    fix: Option<&'a str>,
+    fix: Option<String>,
 }
 
 /// The marks as JSON. Those of the manifest are in the order of its diagnostics.
@@ -25,7 +25,7 @@ pub fn json(checked: &Checked, doc: Doc, findings: &[&Diagnostic]) -> String {
         severity: diagnostic.severity,
         rule: diagnostic.rule,
         text: [&diagnostic.message].into_iter().chain(&diagnostic.help).cloned().collect::<Vec<_>>().join("\n\n"),
-        fix: diagnostic.fix.as_ref().filter(|_| doc == Doc::Manifest).map(|fix| fix.title.as_str()),
+        fix: diagnostic.fix.as_ref().filter(|_| doc == Doc::Manifest).map(|fix| fix.title.replace('`', "")),
     });
     serde_json::to_string(&marks.collect::<Vec<_>>()).expect("every key is a string")
 }
