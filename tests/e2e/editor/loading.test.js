@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { root } from "../support/cli.js";
 import { scenario, url } from "../support/editor-suite.js";
 
@@ -29,15 +28,14 @@ async function withhold(editor) {
   };
 }
 
-scenario("the first screen, with its problems and cards, takes at most 800 KB", async (editor, page) => {
+// These are the files that `cargo xtask dist web` holds to the limit of the first load.
+scenario("the first screen, with its problems and cards, takes every file but the rest", async (editor, page) => {
   assert.notEqual(new URL(url).pathname, "/");
   assert.match(await editor.verdict(), /error/);
   await editor.shows("Each pod", editor.panel);
   await page.waitForLoadState("networkidle");
   const first = [...(await fetched(page))];
   assert.deepEqual(first.toSorted(), files.filter((name) => name !== rest).toSorted());
-  const bytes = first.reduce((sum, name) => sum + gzipSync(readFileSync(`${root}dist/web/${name}`)).length, 0);
-  assert.ok(bytes <= 800_000, `${bytes} bytes`);
 });
 
 for (const [name, use] of [
