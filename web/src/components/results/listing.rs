@@ -7,12 +7,18 @@ use super::scene::Scene;
 use crate::derived::listing::Line;
 use crate::host;
 
+/// The browser skips a block of this many lines while it is out of view. web/styles/listing.css has the same number.
+const BLOCK: usize = 12;
+
 /// Each line may have a class of its own.
 pub fn listing(scene: &Scene<'_>, lines: Vec<(&Line, Option<&'static str>)>) -> Html {
-    let lines = lines.into_iter().enumerate().map(|(index, (line, class))| {
-        html!(<Row text={line.text.clone()} link={scene.link(&line.origin)} {class} is_first={index == 0} />)
+    let blocks = lines.chunks(BLOCK).enumerate().map(|(block, lines)| {
+        let rows = lines.iter().enumerate().map(|(index, &(line, class))| {
+            html!(<Row text={line.text.clone()} link={scene.link(&line.origin)} {class} is_first={block + index == 0} />)
+        });
+        html!(<div class={(lines.len() == BLOCK).then_some("block")}>{for rows}</div>)
     });
-    html! { <div class="listing" data-roving="" onkeydown={|event| host::rove(&event, ".line")}>{for lines}</div> }
+    html! { <div class="listing" data-roving="" onkeydown={|event| host::rove(&event, ".line")}>{for blocks}</div> }
 }
 
 #[derive(Properties, PartialEq)]
