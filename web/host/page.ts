@@ -17,10 +17,13 @@ export function onFragment(listener: () => void): void {
 
 /** Scrolls `panel`, and never the page, so that its first highlighted value is in view. */
 export function revealLit(panel: HTMLElement): void {
-  const lit = panel.querySelector(".lit")?.getBoundingClientRect();
-  const frame = panel.getBoundingClientRect();
-  if (lit && (lit.top < frame.top || lit.bottom > frame.bottom))
-    panel.scrollTop += lit.top - frame.top - frame.height / 3;
+  // To measure before the frame would be to work out the styles twice.
+  requestAnimationFrame(() => {
+    const lit = panel.querySelector(".lit")?.getBoundingClientRect();
+    if (!lit) return;
+    const frame = panel.getBoundingClientRect();
+    if (lit.top < frame.top || lit.bottom > frame.bottom) panel.scrollTop += lit.top - frame.top - frame.height / 3;
+  });
 }
 
 /** Moves the focus with the arrow keys among the `selector` items around the focused one. A tab is also chosen. */

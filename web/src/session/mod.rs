@@ -71,6 +71,9 @@ pub struct Session {
     pub settings: Settings,
 }
 
+/// With this, two `Rc`s of one session are equal without a look at its texts. Components compare them at every key.
+impl Eq for Session {}
+
 impl Session {
     pub fn new<T: AsRef<str>>(documents: impl IntoIterator<Item = (Doc, T)>, settings: Settings) -> Self {
         let empty = Self { settings, ..Self::default() };
