@@ -2,7 +2,7 @@
  * Runs in the page, and notes two kinds of times in `window.probe`:
  *
  * - `key`: from a key press to the end of the next frame, with the wait for that frame.
- * - `check`: the task that analyses the text and updates the page, plus the style, layout and paint of the next frame.
+ * - `check`: the task that analyses the text and updates the page, plus the whole of the next frame.
  */
 export function installProbe() {
   const times = { key: [], check: [] };
@@ -14,8 +14,17 @@ export function installProbe() {
 
   /** The time at which the running task, or the frame that is being drawn, is over. */
   const end = () => scheduler.postTask(() => performance.now(), { priority: "user-blocking" });
+
+  // A frame starts with its first callback, which may be one of the page that measures the layout.
+  let drawing = {};
+  const { requestAnimationFrame } = window;
+  window.requestAnimationFrame = (callback) =>
+    requestAnimationFrame((stamp) => {
+      if (drawing.stamp !== stamp) drawing = { stamp, from: performance.now() };
+      callback(stamp);
+    });
   const nextFrame = () =>
-    new Promise((drawn) => requestAnimationFrame(async () => drawn({ from: performance.now(), to: await end() })));
+    new Promise((drawn) => window.requestAnimationFrame(async () => drawn({ from: drawing.from, to: await end() })));
 
   addEventListener("keydown", async (key) => note("key", (await nextFrame()).to - key.timeStamp), { capture: true });
 
