@@ -36,7 +36,8 @@ mod tests {
 
     #[test]
     fn a_text_cannot_close_its_own_fence() {
-        let checked = Checked::new(Session::default().with(Doc::Manifest, "a: |\n  ```\n").into());
+        let session = Session::default().with(Doc::Manifest, "a: |\n  ```\n");
+        let checked = Checked::new(session.into(), rayward_core::analysis::analyze_kubernetes).unwrap();
         assert!(markdown(&checked).contains("````yaml\na: |\n  ```\n````\n"));
     }
 }
