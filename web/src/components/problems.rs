@@ -11,7 +11,7 @@ use super::gallery::open_rule;
 use super::rest::{on_click, with_rest};
 use super::widgets::{Icon, act, button, icon_button, prose};
 use super::{files, fixes};
-use crate::derived::Checked;
+use crate::derived::{Checked, edits};
 use crate::session::Doc;
 use crate::state::{Action, Dispatch};
 
@@ -100,13 +100,9 @@ fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &
             </button>
         }
     });
-    let fix = diagnostic.fix.as_ref().map(|fix| {
+    let fix = edits::label(diagnostic).map(|label| {
         let (checked, dispatch) = (checked.clone(), dispatch.clone());
-        button(
-            Icon::Wand,
-            &fix.title.replace('`', ""),
-            Callback::from(move |_| fixes::apply_one(&checked, index, &dispatch)),
-        )
+        button(Icon::Wand, &label, Callback::from(move |_| fixes::apply_one(&checked, index, &dispatch)))
     });
     html! {
         <li class="problem">

@@ -1,9 +1,14 @@
-//! The manifest after one fix or snippet.
+//! The manifest after one fix or snippet, and the name of a fix.
 
 use rayward_core::assist::Snippet;
-use rayward_core::report::patched;
+use rayward_core::report::{Diagnostic, patched};
 
 use super::{Checked, Choice};
+
+/// What the button of a diagnostic's fix says, in the list and in a tooltip. A button shows no code spans.
+pub fn label(diagnostic: &Diagnostic) -> Option<String> {
+    Some(diagnostic.fix.as_ref()?.title.replace('`', ""))
+}
 
 /// With the fix of the diagnostic that has this index.
 pub fn fixed(checked: &Checked, index: usize) -> Option<String> {

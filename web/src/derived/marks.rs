@@ -4,7 +4,7 @@ use rayward_core::finding::Severity;
 use rayward_core::report::Diagnostic;
 use serde::Serialize;
 
-use super::{Checked, Offsets, Units};
+use super::{Checked, Offsets, Units, edits};
 use crate::session::Doc;
 
 #[derive(Serialize)]
@@ -25,7 +25,7 @@ pub fn json(checked: &Checked, doc: Doc, findings: &[&Diagnostic]) -> String {
         severity: diagnostic.severity,
         rule: diagnostic.rule,
         text: [&diagnostic.message].into_iter().chain(&diagnostic.help).cloned().collect::<Vec<_>>().join("\n\n"),
-        fix: diagnostic.fix.as_ref().filter(|_| doc == Doc::Manifest).map(|fix| fix.title.replace('`', "")),
+        fix: edits::label(diagnostic).filter(|_| doc == Doc::Manifest),
     });
     serde_json::to_string(&marks.collect::<Vec<_>>()).expect("every key is a string")
 }

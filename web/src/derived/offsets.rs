@@ -19,7 +19,9 @@ pub struct Offsets {
 impl Offsets {
     pub fn new(text: &str) -> Self {
         let (mut marks, mut saved) = (vec![(0, 0)], 0);
-        let text = if text.is_ascii() { "" } else { text };
+        if text.is_ascii() {
+            return Self { marks };
+        }
         for (at, wide) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
             saved += wide.len_utf8() - wide.len_utf16();
             marks.push((at + wide.len_utf8(), at + wide.len_utf8() - saved));

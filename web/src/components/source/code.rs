@@ -43,9 +43,9 @@ pub fn Code(props: &Props) -> Html {
     use_effect_with((state.epoch, state.revision, doc), |_| show());
 
     // Until the next check, CodeMirror moves the old underlines along with the text.
-    let fresh = checked
-        .clone()
-        .filter(|checked| checked.session == state.session || checked.session.text(doc) == state.session.text(doc));
+    let fresh = checked.clone().filter(|checked| {
+        Rc::ptr_eq(&checked.session, &state.session) || checked.session.text(doc) == state.session.text(doc)
+    });
     let of_plan = Doc::PLAN.contains(&doc);
     let rest = use_rest(of_plan).ok().filter(|_| of_plan);
     let mark = with_editor(Box::new(move |editor| {
