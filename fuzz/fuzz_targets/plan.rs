@@ -54,7 +54,7 @@ target!(seeds: seeds(), |text| {
     let (settings, manifest) = (samples::settings(text), texts.next().flatten().unwrap_or_default());
     let sides = ["nodes", "pods", "queues", "demands"].map(|name| Some(Input { name, text: texts.next()?? }));
     let [nodes, pods, queues, demands] = sides;
-    let plan = plan([&analyze(manifest, &settings)], &Inputs { nodes, pods, queues, demands, cluster: &[] }, &settings);
+    let plan = plan([&analyze(manifest, &settings)], &Inputs { nodes, pods, queues, demands, ..Inputs::default() }, &settings);
     for finding in &plan.findings {
         let side = sides.iter().flatten().find(|side| side.name == finding.file).unwrap();
         promises::assert_shown(side.text, finding);

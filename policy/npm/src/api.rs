@@ -112,6 +112,7 @@ pub fn plan(text: &str, side_texts: &str, settings: &str) -> Answer {
         pods: input("pods", &texts.pods),
         queues: input("queues", &texts.queues),
         demands: input("demands", &texts.demands),
+        at: Default::default(),
         cluster: cluster.as_slice(),
     };
     let analysis = given.analyze(text);

@@ -115,6 +115,7 @@ impl Checked {
                 pods: side_input(Doc::Pods),
                 queues: side_input(Doc::Queues),
                 demands: side_input(Doc::Demands),
+                at: Default::default(),
                 cluster: &[],
             };
             plan([&self.analysis], &inputs, &self.session.settings)

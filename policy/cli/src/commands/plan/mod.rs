@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use rayward_core::plan::{self, Input, Inputs, Plan};
+use rayward_core::plan::{self, At, Input, Inputs, Plan};
 
 use super::Status;
 use crate::config::{Configs, SettingsArgs};
@@ -47,6 +47,9 @@ pub struct Args {
     /// Put these demands to Ray's autoscaler
     #[arg(long, value_name = "FILE")]
     demands: Option<PathBuf>,
+    /// Plan each group at this size
+    #[arg(long, default_value = "desired", value_name = "SIZE")]
+    at: Size,
     /// Exit with 1 if anything is pending, waiting, rejected or infeasible
     #[arg(long)]
     require_fit: bool,
@@ -61,6 +64,23 @@ pub struct Args {
 enum Format {
     Human,
     Json,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Size {
+    Min,
+    Desired,
+    Max,
+}
+
+impl From<Size> for At {
+    fn from(size: Size) -> Self {
+        match size {
+            Size::Min => Self::Min,
+            Size::Desired => Self::Desired,
+            Size::Max => Self::Max,
+        }
+    }
 }
 
 /// The texts that the flags for one sort of side input name.
@@ -109,6 +129,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         queues: sides.queues.as_ref().map(as_input),
         demands: sides.demands.as_ref().map(as_input),
         cluster: &cluster_inputs,
+        at: args.at.into(),
     };
     let analyses = manifests.iter().map(|manifest| &manifest.analysis);
     let plan = plan::plan(analyses, &inputs, &settings);

@@ -32,6 +32,21 @@ impl<'a> SideText<'a> {
         }
     }
 
+    /// Objects that were read before. They have no text, so their faults cannot be shown.
+    pub fn of_objects(objects: impl Iterator<Item = Node>) -> Self {
+        let document = |(index, root)| Document {
+            text: "",
+            index,
+            root,
+            is_readable: true,
+            findings: RefCell::default(),
+        };
+        Self {
+            input: Input { name: "", text: "" },
+            documents: objects.enumerate().map(document).collect(),
+        }
+    }
+
     /// Whether every document is YAML. The reader has reported those that are not.
     pub fn is_readable(&self) -> bool {
         self.documents.iter().all(|document| document.is_readable)
@@ -224,10 +239,10 @@ impl Form<'_> {
         self.expect(field, "a single value", |node| match &node.value {
             Value::Str(string) => Some(string.to_string()),
             Value::List(_) | Value::Map(_) => None,
-            _ => Some(
-                text.get(node.origin.place.written()?.value.range())?
-                    .to_owned(),
-            ),
+            _ => match node.origin.place.written() {
+                Some(written) => text.get(written.value.range()).map(str::to_owned),
+                None => Some(node.to_json()),
+            },
         })
     }
 

@@ -1,6 +1,7 @@
 //! What the Kubernetes cluster holds: the objects of all side inputs, sorted by kind.
 //!
-//! To use a further kind, give it a field in [`Inventory`] and an arm in [`Inventory::add`].
+//! To use a further kind, give it a field in [`Inventory`] and an arm in [`Inventory::add`], and
+//! list it in `kinds_mut`.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -17,6 +18,9 @@ use crate::rules::{INVALID_NODES, INVALID_PODS};
 const YUNIKORN_CONFIG_MAPS: [&str; 2] = ["yunikorn-configs", "yunikorn-defaults"];
 /// The key of the queues in them.
 pub(super) const QUEUES_KEY: &str = "queues.yaml";
+/// The key of Kueue's `Configuration` in its ConfigMap.
+pub(super) const KUEUE_CONFIG_KEY: &str = "controller_manager_config.yaml";
+const KUEUE: &str = "kueue.x-k8s.io";
 
 /// An input that must hold objects of one kind and nothing else.
 struct OneKind {
@@ -79,6 +83,28 @@ pub(super) struct Inventory<'a> {
     pub pods: Objects<'a>,
     /// YuniKorn's configuration: a `queues.yaml`, or the ConfigMap that holds it.
     pub queues: Objects<'a>,
+    pub namespaces: Objects<'a>,
+    pub limit_ranges: Objects<'a>,
+    pub resource_quotas: Objects<'a>,
+    pub priority_classes: Objects<'a>,
+    pub kueue: KueueObjects<'a>,
+    /// Karpenter's NodePools.
+    pub node_pools: Objects<'a>,
+    /// Documents with a list of `pools`, which describe those of other autoscalers.
+    pub pool_lists: Objects<'a>,
+}
+
+/// The objects of Kueue's API groups.
+#[derive(Default)]
+pub(super) struct KueueObjects<'a> {
+    pub cluster_queues: Objects<'a>,
+    pub local_queues: Objects<'a>,
+    pub flavors: Objects<'a>,
+    pub cohorts: Objects<'a>,
+    pub priority_classes: Objects<'a>,
+    pub workloads: Objects<'a>,
+    /// A `Configuration`, or the ConfigMap that holds one.
+    pub configuration: Objects<'a>,
 }
 
 /// The objects of one kind.
@@ -109,11 +135,12 @@ impl<'a> Inventory<'a> {
         inventory.choose_queues(texts.queues.as_ref());
 
         if !texts.cluster.iter().all(SideText::is_readable) {
-            inventory.nodes.is_incomplete = true;
-            inventory.pods.is_incomplete = true;
+            for objects in inventory.kinds_mut() {
+                objects.is_incomplete = true;
+            }
             inventory.queues.is_incomplete |= texts.queues.is_none();
         }
-        let repeats = inventory.nodes.drop_repeats() + inventory.pods.drop_repeats();
+        let repeats: usize = inventory.kinds_mut().map(Objects::drop_repeats).sum();
         if repeats > 0 {
             notes.push(format!(
                 "an object that several inputs hold is taken from the first, which leaves out {}",
@@ -123,14 +150,63 @@ impl<'a> Inventory<'a> {
         inventory
     }
 
+    /// The objects of one text.
+    pub fn of_text(text: &'a SideText<'a>) -> Self {
+        let mut inventory = Self::default();
+        for root in text.roots() {
+            inventory.add_any(root, "");
+        }
+        inventory
+    }
+
+    /// Every kind but YuniKorn's configuration, of which only one counts.
+    fn kinds_mut(&mut self) -> impl Iterator<Item = &mut Objects<'a>> {
+        let kinds = [
+            &mut self.nodes,
+            &mut self.pods,
+            &mut self.namespaces,
+            &mut self.limit_ranges,
+            &mut self.resource_quotas,
+            &mut self.priority_classes,
+            &mut self.kueue.cluster_queues,
+            &mut self.kueue.local_queues,
+            &mut self.kueue.flavors,
+            &mut self.kueue.cohorts,
+            &mut self.kueue.priority_classes,
+            &mut self.kueue.workloads,
+            &mut self.kueue.configuration,
+            &mut self.node_pools,
+            &mut self.pool_lists,
+        ];
+        kinds.into_iter()
+    }
+
     /// Files an object under its kind. One that no part of a plan uses is passed over.
     fn add(&mut self, kind: &str, object: Located<'a>) {
+        let version = object.field.get("apiVersion").text();
+        let group = version.split_once('/').map_or("", |(group, _)| group);
+        // Other projects have kinds of the same names. An item of a typed list states no group.
+        let is_of = |expected: &str| group.is_empty() || group == expected;
         let objects = match kind {
             "Node" => &mut self.nodes,
             "Pod" => &mut self.pods,
+            "Namespace" if is_of("") => &mut self.namespaces,
+            "LimitRange" if is_of("") => &mut self.limit_ranges,
+            "ResourceQuota" if is_of("") => &mut self.resource_quotas,
+            "PriorityClass" if is_of("scheduling.k8s.io") => &mut self.priority_classes,
+            "ClusterQueue" if is_of(KUEUE) => &mut self.kueue.cluster_queues,
+            "LocalQueue" if is_of(KUEUE) => &mut self.kueue.local_queues,
+            "ResourceFlavor" if is_of(KUEUE) => &mut self.kueue.flavors,
+            "Cohort" if is_of(KUEUE) => &mut self.kueue.cohorts,
+            "WorkloadPriorityClass" if is_of(KUEUE) => &mut self.kueue.priority_classes,
+            "Workload" if is_of(KUEUE) => &mut self.kueue.workloads,
+            "Configuration" if group == "config.kueue.x-k8s.io" => &mut self.kueue.configuration,
+            "ConfigMap" if holds_kueue_config(object.field) => &mut self.kueue.configuration,
             "ConfigMap" if yunikorn_rank(object.field).is_some() => &mut self.queues,
-            // A bare `queues.yaml` is no Kubernetes object, but it can mean nothing else.
+            "NodePool" if is_of("karpenter.sh") => &mut self.node_pools,
+            // These two are no Kubernetes objects, but they can mean nothing else.
             "" if object.field.get("partitions").is_set() => &mut self.queues,
+            "" if object.field.get("pools").is_set() => &mut self.pool_lists,
             _ => return,
         };
         objects.is_given = true;
@@ -252,6 +328,19 @@ impl OneKind {
 
 fn is_list(object: Field<'_>) -> bool {
     object.get("items").is_set() || Object::over(object).kind().text().ends_with("List")
+}
+
+/// Other controllers keep their configuration under the same key.
+fn holds_kueue_config(config_map: Field<'_>) -> bool {
+    let text = config_map.get("data").get(KUEUE_CONFIG_KEY).text();
+    text.contains("config.kueue.x-k8s.io/")
+}
+
+/// Whether an object that acts on a whole namespace acts on this one. One that names none gets the
+/// namespace of whoever applies it, which is taken to be the workload's.
+pub(super) fn governs(object: Field<'_>, namespace: &str) -> bool {
+    let own = Object::over(object).metadata().namespace().text();
+    own.is_empty() || own == namespace
 }
 
 /// Where a ConfigMap with queues stands among those that YuniKorn reads, if it is one of them.

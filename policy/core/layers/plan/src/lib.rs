@@ -1,9 +1,9 @@
 //! Whether a valid manifest will run: its sizes, and what schedulers and Ray's autoscaler make of
 //! it.
 //!
-//! Each question has a side input, a text that users already have, and a folder here that reads and
-//! answers it. `inventory` sorts the Kubernetes objects of those texts by kind, and `planned` finds
-//! the Ray clusters that the questions are about.
+//! `planned` finds the Ray clusters and gives each its sets of `pods`. These pass through the steps
+//! of a real cluster in their order, each a folder here, and a Pod that one step stops never reaches
+//! the next. `inventory` sorts the objects that the steps read by kind.
 
 mod amounts;
 mod autoscale;
@@ -12,11 +12,13 @@ mod inventory;
 mod json;
 mod placement;
 mod planned;
+mod pods;
 mod queues;
 mod rules;
 mod sizes;
 mod table;
 mod task_groups;
+mod trial;
 
 use std::borrow::Cow;
 
@@ -27,6 +29,7 @@ use inventory::{Inventory, SideTexts};
 use json::{by_name, some_by_name};
 pub use placement::{ClusterPlacement, GroupPlacement, NodeSummary};
 use planned::PlannedCluster;
+pub use pods::{Cause, PodSet, Step, Stop};
 pub use queues::{Gang, QueueUse, Verdict};
 use rayward_base::finding::{Severity, quote};
 use rayward_base::settings::Settings;
@@ -35,7 +38,8 @@ use rayward_ray::Ray;
 use rayward_text::diagnostic::Diagnostic;
 pub use rules::RULES;
 use serde::Serialize;
-pub use sizes::{ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
+pub use sizes::{At, ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
+pub use trial::Trial;
 
 /// The side inputs. Each one that is given adds a part to the plan.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +55,8 @@ pub struct Inputs<'a> {
     pub cluster: &'a [Input<'a>],
     /// What Ray's tasks and actors ask for.
     pub demands: Option<Input<'a>>,
+    /// The size at which the clusters are planned.
+    pub at: At,
 }
 
 /// The JSON of `plan --format json`. A part is missing if its side input was not given, or has an
@@ -115,16 +121,9 @@ pub fn plan(
             Cow::Borrowed(ray.workload)
         });
     }
-    let clusters = planned::clusters(&scheduled, rays, &mut plan.notes);
+    let mut clusters = planned::clusters(&scheduled, rays, inputs.at, &mut plan.notes);
 
-    plan.sizes = clusters.iter().map(sizes::of).collect();
-    if inventory.nodes.is_given {
-        placement::answer(&clusters, &inventory, settings, &mut plan);
-    }
-    if inventory.queues.is_given {
-        queues::answer(&clusters, &inventory.queues, &mut plan);
-    }
-
+    // Ray's autoscaler comes first, since the Pods that it adds take every step too.
     let mut unplanned = vm_clusters;
     if let Some(demands) = &texts.demands {
         match vm_clusters {
@@ -142,10 +141,39 @@ pub fn plan(
         ));
     }
 
+    create_pods(&mut clusters, &inventory, settings, &mut plan);
+    plan.sizes = clusters.iter().map(sizes::of).collect();
+    schedule_pods(&mut clusters, &inventory, settings, &mut plan);
+
     for text in texts.iter() {
         plan.findings.extend(text.diagnostics(settings));
     }
     plan
+}
+
+/// The steps up to the creation of the Pods: a LimitRange's defaults, Kueue, and then the API
+/// server with LimitRanges and ResourceQuotas.
+fn create_pods(
+    _clusters: &mut [PlannedCluster<'_>],
+    _inventory: &Inventory<'_>,
+    _settings: &Settings,
+    _plan: &mut Plan,
+) {
+}
+
+/// The steps from there to a node: the batch scheduler's queues, the nodes, and then node pools.
+fn schedule_pods(
+    clusters: &mut [PlannedCluster<'_>],
+    inventory: &Inventory<'_>,
+    settings: &Settings,
+    plan: &mut Plan,
+) {
+    if inventory.queues.is_given {
+        queues::answer(clusters, &inventory.queues, plan);
+    }
+    if inventory.nodes.is_given {
+        placement::answer(clusters, inventory, settings, plan);
+    }
 }
 
 impl Plan {

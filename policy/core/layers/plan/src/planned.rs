@@ -6,13 +6,16 @@ use std::collections::HashMap;
 use rayward_base::finding::quote;
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Scheduler, Target};
-use rayward_kuberay::model::Cluster;
+use rayward_kuberay::model::{BatchJob, Cluster, View};
 use rayward_kuberay::render::{Creation, MANAGED_ELSEWHERE, RayGroup, Workload};
 use rayward_ray::Ray;
+
+use crate::{At, PodSet, Stop};
 
 const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
 
 /// One Ray cluster of a plan.
+#[derive(Clone)]
 pub(super) struct PlannedCluster<'a> {
     /// The name that the user wrote, qualified if another has it too.
     pub name: String,
@@ -26,11 +29,17 @@ pub(super) struct PlannedCluster<'a> {
     pub is_suspended: bool,
     /// The names of the RayClusters whose running pods its own take the place of.
     pub replaces: Vec<&'a str>,
+    /// The size at which it is planned.
+    pub at: At,
+    /// The head's Pods, then each worker group's, as in `workload.groups`.
+    pub groups: Vec<PodSet>,
+    /// The Pod of a RayJob's submitter Job.
+    pub submitter: Option<PodSet>,
 }
 
 impl<'a> PlannedCluster<'a> {
     /// `None` for a workload without a cluster of its own, such as a job with `clusterSelector`.
-    fn new(workload: &'a Workload, ray: Ray<'a>, notes: &mut Vec<String>) -> Option<Self> {
+    fn new(workload: &'a Workload, ray: Ray<'a>, at: At, notes: &mut Vec<String>) -> Option<Self> {
         let name = name(workload);
         let (Some(ray_cluster), Some(head)) = (workload.cluster(), workload.groups.first()) else {
             notes.push(format!(
@@ -56,23 +65,54 @@ impl<'a> PlannedCluster<'a> {
             ));
         }
         let namespace = workload.metadata().namespace().str();
-        Some(Self {
+        let mut cluster = Self {
             name: name.to_owned(),
             namespace: namespace.unwrap_or(workload.target.namespace()),
             workload,
             ray,
             ray_cluster,
-            is_suspended: !is_queued && !gets_pods,
+            is_suspended: true,
             replaces: ray_cluster.metadata().name().str().into_iter().collect(),
-        })
+            at,
+            groups: workload.groups.iter().map(without_pods).collect(),
+            submitter: submitter(workload),
+        };
+        if is_queued || gets_pods {
+            cluster.resume();
+        }
+        Some(cluster)
     }
 
-    /// The pods that one of its groups gets now.
-    pub fn pods(&self, group: &RayGroup) -> i64 {
-        if self.is_suspended {
-            0
-        } else {
-            group.count.max(0)
+    /// Gives a suspended cluster its Pods.
+    pub fn resume(&mut self) {
+        self.is_suspended = false;
+        for (set, group) in self.groups.iter_mut().zip(&self.workload.groups) {
+            set.wanted = set.wanted.max(self.at.pods_of(group));
+        }
+        if let Some(submitter) = &mut self.submitter {
+            submitter.wanted = 1;
+        }
+    }
+
+    /// Adds Pods to a worker group, as Ray's autoscaler does.
+    pub fn grow(&mut self, group: &str, pods: i64) {
+        let mut workers = self.groups.iter_mut().skip(1);
+        if let Some(set) = workers.find(|set| set.name == group)
+            && !self.is_suspended
+        {
+            set.wanted = set.wanted.saturating_add(pods);
+        }
+    }
+
+    /// Each group, then the submitter.
+    pub fn pod_sets_mut(&mut self) -> impl Iterator<Item = &mut PodSet> {
+        self.groups.iter_mut().chain(&mut self.submitter)
+    }
+
+    /// Stops every Pod that is still on its way.
+    pub fn stop_all(&mut self, stop: &Stop) {
+        for set in self.pod_sets_mut() {
+            set.stop(set.count(), stop.clone());
         }
     }
 
@@ -89,6 +129,17 @@ impl<'a> PlannedCluster<'a> {
         );
         is_made_by_kuberay.then(|| (kind, reference.get("name").text()))
     }
+}
+
+fn without_pods(rendered: &RayGroup) -> PodSet {
+    let group = rendered.group();
+    PodSet::new(group.name(), rendered.pod.clone(), group.hosts(), 0)
+}
+
+fn submitter(workload: &Workload) -> Option<PodSet> {
+    let job = workload.objects_of("Job").next()?;
+    let template = BatchJob::of(&job.node).spec().template().node()?;
+    Some(PodSet::new("submitter", template.clone(), 1, 0))
 }
 
 /// The workload under YuniKorn, unless something names its scheduler. For when queues are given.
@@ -122,12 +173,13 @@ pub(super) fn under_yunikorn<'a>(
 pub(super) fn clusters<'a>(
     workloads: &'a [Cow<'a, Workload>],
     rays: &[Ray<'a>],
+    at: At,
     notes: &mut Vec<String>,
 ) -> Vec<PlannedCluster<'a>> {
     let mut clusters: Vec<_> = workloads
         .iter()
         .zip(rays)
-        .filter_map(|(workload, ray)| PlannedCluster::new(workload, *ray, notes))
+        .filter_map(|(workload, ray)| PlannedCluster::new(workload, *ray, at, notes))
         .collect();
     merge_into_owners(&mut clusters, notes);
     rename_namesakes(&mut clusters, |cluster, _| {

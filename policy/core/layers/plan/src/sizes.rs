@@ -3,10 +3,10 @@
 use rayward_base::settings::Scheduler;
 use rayward_kuberay::model::{View, views};
 use rayward_kuberay::render::{RayGroup, template_size};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::json::by_name;
-use crate::{Amounts, PlannedCluster, task_groups};
+use crate::{Amounts, PlannedCluster, PodSet, task_groups};
 
 views! {
     /// The PodGroup of Volcano or of the scheduler plugins.
@@ -14,6 +14,31 @@ views! {
 
     /// Its spec.
     SchedulerGroupSpec { min_member: "minMember", min_resources: "minResources" }
+}
+
+/// The size at which the clusters are planned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum At {
+    /// Each group at `minReplicas`.
+    Min,
+    /// Each group at `replicas`, held within its bounds.
+    #[default]
+    Desired,
+    /// Each group at `maxReplicas`, and one without a bound at its desired size.
+    Max,
+}
+
+impl At {
+    /// The Pods of a group at this size.
+    pub(super) fn pods_of(self, group: &RayGroup) -> i64 {
+        let desired = group.count.max(0);
+        match self {
+            Self::Min => fewest_pods(group),
+            Self::Desired => desired,
+            Self::Max => most_pods(group).unwrap_or(desired),
+        }
+    }
 }
 
 /// The sizes of one cluster.
@@ -123,7 +148,8 @@ impl std::iter::Sum for Size {
 }
 
 pub(super) fn of(cluster: &PlannedCluster<'_>) -> ClusterSizes {
-    let groups: Vec<_> = cluster.workload.groups.iter().map(of_group).collect();
+    let groups = cluster.workload.groups.iter().zip(&cluster.groups);
+    let groups: Vec<_> = groups.map(of_group).collect();
     let sizes = || groups.iter().map(|group| &group.sizes);
     let total = Sizes {
         min: sizes().map(|sizes| sizes.min.clone()).sum(),
@@ -145,18 +171,23 @@ pub(super) fn fewest_pods(group: &RayGroup) -> i64 {
     group.group().fewest_pods().max(0)
 }
 
-fn of_group(rendered: &RayGroup) -> GroupSizes {
-    let group = rendered.group();
-    let each = Amounts::requested_by(rendered.pod().spec());
+/// The pods of a group at `maxReplicas`, if it has that bound.
+pub(super) fn most_pods(group: &RayGroup) -> Option<i64> {
+    let group = group.group();
     // The CRD's default for `maxReplicas` is the largest 32-bit number, which means no bound.
     let is_bounded = group.suspend().is_true() || group.replica_bounds().1 < i32::MAX.into();
+    is_bounded.then(|| group.most_pods())
+}
+
+fn of_group((rendered, set): (&RayGroup, &PodSet)) -> GroupSizes {
+    let each = Amounts::requested_by(set.pod().spec());
     let sizes = Sizes {
         min: Size::new(fewest_pods(rendered), &each),
         desired: Size::new(rendered.count.max(0), &each),
-        max: is_bounded.then(|| Size::new(group.most_pods(), &each)),
+        max: most_pods(rendered).map(|pods| Size::new(pods, &each)),
     };
     GroupSizes {
-        name: group.name().to_owned(),
+        name: set.name.clone(),
         each,
         sizes,
     }

@@ -32,6 +32,7 @@ fn plan_with(manifest: &str, sides: &[(&str, &str)], settings: &str) -> Plan {
         pods: side("pods"),
         queues: side("queues"),
         demands: side("demands"),
+        at: Default::default(),
     };
     plan([&analyze(manifest, &settings)], &inputs, &settings)
 }

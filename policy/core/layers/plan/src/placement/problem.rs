@@ -203,14 +203,14 @@ fn units(resource: &str, amount: Quantity) -> i64 {
 }
 
 fn groups_of<'a>(cluster: &'a PlannedCluster<'a>) -> impl Iterator<Item = Group<'a>> {
-    cluster.workload.groups.iter().map(|group| Group {
-        name: group.group().name(),
-        pod: group.pod(),
-        requests: Amounts::requested_by(group.pod().spec()).with_pod(),
-        pods: cluster.pods(group),
+    cluster.groups.iter().map(|set| Group {
+        name: &set.name,
+        pod: set.pod(),
+        requests: Amounts::requested_by(set.pod().spec()).with_pod(),
+        pods: set.count(),
         batches: Vec::new(),
         namespace: cluster.namespace,
-        hosts_per_replica: group.group().hosts().max(1),
+        hosts_per_replica: set.hosts,
     })
 }
 

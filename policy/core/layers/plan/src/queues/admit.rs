@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use rayward_base::finding::{count, quote};
 use rayward_base::kube::syntax;
-use rayward_kuberay::model::{BatchJob, Pod, View};
+use rayward_kuberay::model::Pod;
 use rayward_kuberay::render::keys;
 
 use super::access::User;
@@ -349,17 +349,16 @@ fn task_groups_of(head: Pod<'_>) -> Result<Vec<GangPart>, String> {
 }
 
 /// The pods of each group, and a RayJob's submitter if YuniKorn schedules it.
-fn pods_of<'a>(cluster: &PlannedCluster<'a>) -> Vec<GroupPods<'a>> {
+fn pods_of<'a>(cluster: &'a PlannedCluster<'_>) -> Vec<GroupPods<'a>> {
     let mut groups = Vec::new();
-    for group in &cluster.workload.groups {
+    for (group, set) in cluster.workload.groups.iter().zip(&cluster.groups) {
         let needed = sizes::fewest_pods(group);
-        groups.push(GroupPods::new(group.pod(), needed, cluster.pods(group)));
+        groups.push(GroupPods::new(set.pod(), needed, set.count()));
     }
-    for job in cluster.workload.objects_of("Job") {
-        let submitter = BatchJob::of(&job.node).spec().template();
-        if submitter.spec().scheduler_name().str() == Some("yunikorn") {
-            groups.push(GroupPods::new(submitter, 1, 1));
-        }
+    if let Some(submitter) = &cluster.submitter
+        && submitter.pod().spec().scheduler_name().str() == Some("yunikorn")
+    {
+        groups.push(GroupPods::new(submitter.pod(), 1, submitter.count()));
     }
     groups
 }

@@ -96,5 +96,5 @@ pub(super) fn answer(clusters: &[PlannedCluster<'_>], objects: &Objects<'_>, pla
     }
     let used_queues = gangs.iter().filter_map(|gang| gang.queue.as_deref());
     plan.queues = Some(scheduler.ledger.summary(used_queues));
-    plan.gangs = Some(gangs);
+    plan.gangs.get_or_insert_default().extend(gangs);
 }

@@ -8,6 +8,7 @@ mod lookup;
 mod traffic;
 
 mod argo_cd;
+mod capacity;
 mod claims;
 mod mesh;
 mod names;
@@ -18,6 +19,7 @@ mod routes;
 
 super::register!(
     argo_cd,
+    capacity,
     claims,
     mesh,
     names,

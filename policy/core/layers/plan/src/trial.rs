@@ -1,0 +1,53 @@
+//! Whether one workload could start in an empty cluster, which is what `check` asks.
+
+use std::borrow::Cow;
+
+use rayward_base::settings::Settings;
+use rayward_base::tree::Node;
+use rayward_ray::Ray;
+
+use crate::input::SideText;
+use crate::inventory::Inventory;
+use crate::{At, Plan, PodSet, Step, Stop, planned};
+
+/// What becomes of a workload that has the cluster to itself.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// The parts of a plan that the objects give rise to.
+    pub plan: Plan,
+    /// The head's Pods, then each worker group's, as in `Workload::groups`.
+    pub groups: Vec<PodSet>,
+    /// The Pod of a RayJob's submitter Job.
+    pub submitter: Option<PodSet>,
+}
+
+impl Trial {
+    /// Runs the steps that need no Nodes. What the `status` of an object shows as used is passed
+    /// over. `None` for a workload without a cluster of its own.
+    pub fn run(ray: Ray<'_>, objects: &[Node], at: At, settings: &Settings) -> Option<Self> {
+        let text = SideText::of_objects(objects.iter().cloned().map(without_status));
+        let inventory = Inventory::of_text(&text);
+        let mut plan = Plan::default();
+        let workloads = [Cow::Borrowed(ray.workload)];
+        let mut clusters = planned::clusters(&workloads, &[ray], at, &mut plan.notes);
+        crate::create_pods(&mut clusters, &inventory, settings, &mut plan);
+        let cluster = clusters.pop()?;
+        Some(Self {
+            plan,
+            groups: cluster.groups,
+            submitter: cluster.submitter,
+        })
+    }
+
+    /// What one step stops, in the order of creation.
+    pub fn stopped_by(&self, step: Step) -> impl Iterator<Item = (&PodSet, &Stop)> {
+        let sets = self.groups.iter().chain(&self.submitter);
+        sets.flat_map(|set| set.stops.iter().map(move |stop| (set, stop)))
+            .filter(move |(_, stop)| stop.step == step)
+    }
+}
+
+fn without_status(mut object: Node) -> Node {
+    object.remove("status");
+    object
+}

@@ -1,0 +1,7 @@
+//! Workloads that could not start even in an empty cluster. The answers are those of `plan`.
+
+mod limits;
+
+mod quota;
+
+crate::register!(quota);
