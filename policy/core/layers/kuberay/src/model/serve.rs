@@ -21,24 +21,75 @@ views! {
         name: "name",
         route_prefix: "route_prefix",
         import_path: "import_path",
+        args: "args" => LlmArgs,
         runtime_env: "runtime_env" => RuntimeEnv,
         host: "host",
         port: "port",
         deployments: "deployments" => [ServeDeployment],
     }
 
-    /// What a Serve config overrides of one deployment.
+    /// The `args` of an application that one of `ray.serve.llm`'s builders makes.
+    LlmArgs {
+        models: "llm_configs" => [LlmConfig],
+        model: "llm_config" => LlmConfig,
+        prefill: "prefill_config" => LlmConfig,
+        decode: "decode_config" => LlmConfig,
+        ingress: "ingress_deployment_config" => ServeDeployment,
+        ingress_class: "ingress_cls_config",
+    }
+
+    /// One model. In place of the map there may be the path of a file.
+    LlmConfig {
+        loading: "model_loading_config" => ModelLoading,
+        engine: "engine_kwargs" => EngineArgs,
+        deployment: "deployment_config" => ServeDeployment,
+        placement: "placement_group_config" => LlmPlacement,
+        accelerator_type: "accelerator_type",
+        accelerator: "accelerator_config" => LlmAccelerator,
+        lora: "lora_config",
+        callback: "callback_config",
+        runtime_env: "runtime_env" => RuntimeEnv,
+        experimental: "experimental_configs",
+        server_class: "server_cls",
+        resources_per_bundle: "resources_per_bundle",
+        use_cpu: "use_cpu",
+    }
+
+    /// A model's `model_loading_config`.
+    ModelLoading { id: "model_id", source: "model_source" }
+
+    /// What a model passes to vLLM.
+    EngineArgs {
+        tensor_parallel: "tensor_parallel_size",
+        pipeline_parallel: "pipeline_parallel_size",
+        data_parallel: "data_parallel_size",
+        executor: "distributed_executor_backend",
+    }
+
+    /// A model's `placement_group_config`.
+    LlmPlacement { bundles: "bundles", per_worker: "bundle_per_worker", strategy: "strategy" }
+
+    /// A model's `accelerator_config`.
+    LlmAccelerator { kind: "kind", topology: "topology" }
+
+    /// What a Serve config overrides of one deployment, or a model's `deployment_config`.
     ServeDeployment {
         name: "name",
         replicas: "num_replicas",
         autoscaling: "autoscaling_config" => ReplicaScaling,
         actor: "ray_actor_options" => ActorOptions,
         bundles: "placement_group_bundles",
+        strategy: "placement_group_strategy",
+        bundle_selectors: "placement_group_bundle_label_selector",
+        gang: "gang_scheduling_config" => ReplicaGang,
         replicas_per_node: "max_replicas_per_node",
     }
 
     /// A deployment's `autoscaling_config`.
     ReplicaScaling { min: "min_replicas", max: "max_replicas", initial: "initial_replicas" }
+
+    /// A deployment's `gang_scheduling_config`.
+    ReplicaGang { size: "gang_size", strategy: "gang_placement_strategy" }
 
     /// What one replica asks for.
     ActorOptions {

@@ -1,0 +1,72 @@
+//! The builders of `ray.serve.llm`, and the models in their arguments.
+
+use rayward_kuberay::model::{Application, LlmConfig};
+
+/// A function of `ray.serve.llm` that an `import_path` can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builder {
+    /// `build_openai_app`
+    OpenAi,
+    /// `build_dp_openai_app`
+    DataParallel,
+    /// `build_pd_openai_app`
+    PrefillDecode,
+}
+
+impl Builder {
+    /// The name that an application imports from `ray.serve.llm`, be it a builder's or not.
+    pub fn imported_name(application: Application<'_>) -> Option<&str> {
+        let path = application.import_path().str()?;
+        path.strip_prefix("ray.serve.llm")?.strip_prefix([':', '.'])
+    }
+
+    /// The builder of an application, unless other code builds it.
+    pub fn of(application: Application<'_>) -> Option<Self> {
+        match Self::imported_name(application)? {
+            "build_openai_app" => Some(Self::OpenAi),
+            "build_dp_openai_app" => Some(Self::DataParallel),
+            "build_pd_openai_app" => Some(Self::PrefillDecode),
+            _ => None,
+        }
+    }
+
+    /// The models that it reads from an application's arguments. Any of them may be absent, or be
+    /// no map.
+    pub fn models(self, application: Application<'_>) -> Vec<Model<'_>> {
+        let args = application.args();
+        let model = |role, config| Model { role, config };
+        match self {
+            Self::OpenAi => {
+                let configs = args.models().iter();
+                configs.map(|config| model(Role::Whole, config)).collect()
+            }
+            Self::DataParallel => vec![model(Role::DataParallel, args.model())],
+            Self::PrefillDecode => vec![
+                model(Role::Prefill, args.prefill()),
+                model(Role::Decode, args.decode()),
+            ],
+        }
+    }
+}
+
+/// What a builder uses a model's config for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Each replica answers requests alone.
+    Whole,
+    /// Replicas run in groups of `data_parallel_size`.
+    DataParallel,
+    /// The replicas read prompts.
+    Prefill,
+    /// The replicas write the answers.
+    Decode,
+}
+
+/// One model of a builder, which becomes one deployment.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    /// What it is used for.
+    pub role: Role,
+    /// Its settings.
+    pub config: LlmConfig<'a>,
+}
