@@ -13,6 +13,7 @@ pub mod ignore;
 pub mod operator;
 pub mod plan;
 pub mod report;
+pub mod standalone;
 
 pub use analysis::{Analysis, analyze};
 pub use rayward_base::settings::Settings;

@@ -5,6 +5,9 @@ use crate::model::{ClusterSpec, Group, Metadata, Object, View};
 use crate::render::Workload;
 use crate::tree::{Field, Node, node};
 
+/// The label of a node that names its zone.
+const ZONE: &str = "topology.kubernetes.io/zone";
+
 /// A ready-made part of a manifest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Snippet {
@@ -45,7 +48,7 @@ impl Snippet {
     }
 
     /// The patches that add it to a resource. A constraint goes to the group with this index, where
-    /// 0 is the head.
+    /// 0 is the head. `None` if it is there already, or has no place.
     pub fn fix(self, workload: &Workload, group: usize) -> Option<Fix> {
         let cluster = workload.cluster()?.spec();
         let append = |list: Field, owner| {
@@ -56,10 +59,17 @@ impl Snippet {
         };
         let patches = match self {
             Self::WorkerGroup | Self::GpuGroup => append(*cluster.workers(), *cluster),
-            Self::Spread => cluster
-                .groups()
-                .nth(group)
-                .map(|group| append(*group.template().spec().spread(), *group))?,
+            Self::Spread => {
+                let group = cluster.groups().nth(group)?;
+                let constraints = group.template().spec().spread();
+                if constraints
+                    .iter()
+                    .any(|it| it.topology_key().text() == ZONE)
+                {
+                    return None;
+                }
+                append(*constraints, *group)
+            }
             Self::Gang => {
                 let labels = workload.metadata().labels().place();
                 gang(workload.metadata())
@@ -91,7 +101,7 @@ impl Snippet {
             }
             Self::Spread => node!({
                 "maxSkew": 1,
-                "topologyKey": "topology.kubernetes.io/zone",
+                "topologyKey": ZONE,
                 "whenUnsatisfiable": "ScheduleAnyway",
                 "labelSelector": {"matchLabels": {"ray.io/group": (Group::over(owner).name())}},
                 "matchLabelKeys": ["ray.io/cluster"],

@@ -26,7 +26,8 @@ pub fn file(manual: &Manual, example: &str) -> String {
         | Scope::Nodes
         | Scope::Pods
         | Scope::Queues
-        | Scope::Demands => {
+        | Scope::Demands
+        | Scope::Dump => {
             return format!("{}\n", example.trim_end_matches('\n'));
         }
         Scope::Cluster | Scope::Job | Scope::Service | Scope::CronJob | Scope::Launcher => part,
@@ -98,6 +99,7 @@ pub fn plan(manual: &Manual, file: Input<'_>) -> Option<Plan> {
         Scope::Pods => inputs.pods = Some(file),
         Scope::Queues => inputs.queues = Some(file),
         Scope::Demands => inputs.demands = Some(file),
+        Scope::Dump => inputs.cluster = std::slice::from_ref(&file),
         _ => return None,
     }
     let settings = settings(manual);
@@ -111,7 +113,7 @@ pub fn settings(manual: &Manual) -> Settings {
 }
 
 /// A sound manifest of a kind.
-fn sample(kind: Kind) -> Node {
+pub fn sample(kind: Kind) -> Node {
     let mut object = parse(include_str!("samples/cluster.yaml"));
     let cluster = object.remove("spec");
     let job = |cluster| {

@@ -2,6 +2,8 @@
 
 mod brought;
 mod change;
+mod fit;
+mod outline;
 mod pair;
 
 use std::rc::Rc;
@@ -12,6 +14,8 @@ pub use rayward_update::{Effect, Fate, GroupChange, Impact, Side, Update, Verdic
 use serde::Serialize;
 
 pub use self::change::{Cause, Change};
+pub use self::fit::Fit;
+pub use self::outline::Gravity;
 use self::pair::{Pair, Resource};
 use crate::Analysis;
 use crate::analysis::{Item, find_objects};
@@ -99,6 +103,15 @@ pub fn diff(old: &[Checked<'_>], new: &[Checked<'_>], options: Options) -> Diff 
     }
 }
 
+/// Each resource that both sets of texts hold, as its old and its new version.
+pub fn versions<'a>(old: &[Checked<'a>], new: &[Checked<'a>]) -> Vec<(&'a Item, &'a Item)> {
+    let both = |pair: Pair<'a>| match pair {
+        Pair::Edited { old, new } => Some((old.item, new.item)),
+        Pair::Added(_) | Pair::Removed(_) => None,
+    };
+    pair::pair(old, new).into_iter().filter_map(both).collect()
+}
+
 /// What an update does, given the stored object and the one that is about to take its place, as in
 /// an admission request. A write that leaves spec, labels and annotations alone costs one
 /// comparison, and gives `None`.
@@ -117,8 +130,7 @@ impl Diff {
     /// Whether an edit is refused, or brings an error.
     pub fn has_errors(&self) -> bool {
         let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
-        let is_faulty =
-            |it: &Change| it.verdict != Verdict::Applied || it.findings.iter().any(is_error);
+        let is_faulty = |change: &Change| change.gravity() == Gravity::Refused;
         self.findings.iter().any(is_error) || self.changes.iter().any(is_faulty)
     }
 }

@@ -1,12 +1,12 @@
 //! The engine's answer, with what only the command line knows.
 
-use rayward_core::diff::{self, Cause, Change, Effect, Fate, Impact, Options, Verdict};
+use rayward_core::diff::{self, Cause, Change, Fit, Gravity, Options, Verdict};
 use rayward_core::finding::{Severity, count};
+use rayward_core::plan::Input;
 use rayward_core::report::Diagnostic;
 use serde::Serialize;
 
 use super::FailOn;
-use super::fit::Fit;
 use super::side::{NotCompared, Side};
 
 /// The JSON of `diff --format json`, and what the other formats are written from.
@@ -39,10 +39,8 @@ impl Answer {
     pub fn new(old: &Side, new: &Side, options: Options, not_compared: Vec<NotCompared>) -> Self {
         let diff = diff::diff(&old.checked(), &new.checked(), options);
         let resources = diff.changes.into_iter().map(|change| Resource {
-            peak_fit: Fit::of(&change, old, new),
-            is_unchanged: change.verdict == Verdict::Applied
-                && change.causes.is_empty()
-                && has_no_effect(&change),
+            peak_fit: peak_fit(&change, old, new),
+            is_unchanged: change.is_unchanged(),
             change,
         });
         Self {
@@ -58,7 +56,7 @@ impl Answer {
     pub fn excuse_old_refusals(&mut self, old: &Side, new: &Side) {
         for resource in &mut self.changes {
             let change = &resource.change;
-            if change.verdict == Verdict::Applied || !has_no_effect(change) {
+            if change.verdict == Verdict::Applied || !change.has_no_effect() {
                 continue;
             }
             let objects = |side: &Side| -> Vec<_> {
@@ -111,62 +109,12 @@ impl Answer {
 impl Resource {
     /// Whether the edit is as grave as a level of `--fail-on`, or graver.
     pub fn reaches(&self, level: FailOn) -> bool {
-        let change = &self.change;
-        if change.verdict != Verdict::Applied || has_error(&change.findings) {
-            return true;
-        }
-        match level {
-            FailOn::Refused => false,
-            FailOn::Restart => change.effect >= Effect::RestartsPods,
-            FailOn::Stale => change.effect >= Effect::NewPodsOnly || change.leaves_stale,
-        }
-    }
-
-    /// Its causes under their headings. One that a new finding states is left to that finding.
-    pub fn causes_by_heading(&self) -> Vec<(&'static str, Vec<&Cause>)> {
-        let mut lists: Vec<(&str, Vec<_>)> = Vec::new();
-        for cause in &self.change.causes {
-            let mut findings = self.change.findings.iter();
-            if findings.any(|it| it.message == cause.message && it.file == cause.file) {
-                continue;
-            }
-            let heading = match cause.impact {
-                Impact::Refused | Impact::Disrupts => "Because",
-                Impact::Ignored => "Will NOT take effect",
-                Impact::Deferred => "Will NOT take effect on what runs now",
-                Impact::Applied => "Takes effect",
-                Impact::Neutral => "Makes no difference",
-            };
-            match lists.iter_mut().find(|(known, _)| *known == heading) {
-                Some((_, causes)) => causes.push(cause),
-                None => lists.push((heading, vec![cause])),
-            }
-        }
-        lists
-    }
-
-    /// Its children other than Pods, by what becomes of them.
-    pub fn objects_by_fate(&self) -> Vec<(&'static str, Vec<&str>)> {
-        let fates = [
-            (Fate::Created, "Created"),
-            (Fate::Updated, "Updated"),
-            (Fate::Stale, "Left stale"),
-            (Fate::Deleted, "Deleted"),
-        ];
-        let mut lists = Vec::new();
-        for (fate, heading) in fates {
-            let objects = self.change.objects.iter().filter(|(_, it)| **it == fate);
-            let titles: Vec<_> = objects.map(|(title, _)| title.as_str()).collect();
-            if !titles.is_empty() {
-                lists.push((heading, titles));
-            }
-        }
-        lists
-    }
-
-    /// Whether it runs two clusters at once, for a while or for good.
-    pub fn has_peak(&self) -> bool {
-        self.change.effect == Effect::SecondCluster && !self.change.peak.is_empty()
+        let least = match level {
+            FailOn::Refused => Gravity::Refused,
+            FailOn::Restart => Gravity::Disrupts,
+            FailOn::Stale => Gravity::Stale,
+        };
+        self.change.gravity() >= least
     }
 }
 
@@ -182,8 +130,23 @@ pub fn position(cause: &Cause) -> String {
     }
 }
 
-fn has_no_effect(change: &Change) -> bool {
-    change.effect == Effect::None && !change.leaves_stale && change.findings.is_empty()
+/// Overlays for several clusters may each hold the resource, and then no one cluster is meant.
+fn peak_fit(change: &Change, old: &Side, new: &Side) -> Option<Fit> {
+    if !change.has_peak() {
+        return None;
+    }
+    let [(_, running)] = old.versions_of(change)[..] else {
+        return None;
+    };
+    let [(text, second)] = new.versions_of(change)[..] else {
+        return None;
+    };
+    let sources = text.cluster.as_deref()?.sources.iter();
+    let inputs = sources.map(|source| Input {
+        name: &source.name,
+        text: &source.text,
+    });
+    Fit::of(change, running, second, &inputs.collect::<Vec<_>>())
 }
 
 fn has_error(findings: &[Diagnostic]) -> bool {

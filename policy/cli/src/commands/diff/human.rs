@@ -49,10 +49,10 @@ fn write_resource(out: &mut Output, resource: &Resource) -> io::Result<()> {
     writeln!(out, "{title}: {}", out.paint(tone, &change.summary))?;
 
     write_groups(out, change)?;
-    for (fate, titles) in resource.objects_by_fate() {
+    for (fate, titles) in change.objects_by_fate() {
         write_item(out, fate, &titles.join(", "))?;
     }
-    for (heading, causes) in resource.causes_by_heading() {
+    for (heading, causes) in change.causes_by_heading() {
         writeln!(out, "{INDENT}{}:", out.paint(style::BOLD, heading))?;
         for cause in causes {
             let line = printable(&format!("{}: {}", position(cause), cause.message));
@@ -62,7 +62,7 @@ fn write_resource(out: &mut Output, resource: &Resource) -> io::Result<()> {
             }
         }
     }
-    if resource.has_peak() {
+    if change.has_peak() {
         write_item(out, "Peak", &change.peak.to_string())?;
     }
     if let Some(fit) = &resource.peak_fit {

@@ -4,7 +4,6 @@
 //! them, and `human` and `markdown` write the result.
 
 mod answer;
-mod fit;
 mod human;
 mod load;
 mod markdown;
@@ -21,7 +20,7 @@ use rayward_core::finding::quote;
 use rayward_core::settings::KubeRayVersion;
 
 use self::answer::Answer;
-use self::load::{Layout, Request, Shared, add_faults_of_lost_units, load};
+use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_units, load};
 use self::revision::Revision;
 use self::side::Side;
 use super::Status;
@@ -141,8 +140,12 @@ fn load_two(host: &dyn Host, args: &Args, shared: &mut Shared) -> Result<Sides> 
         layout: Layout::Apart,
         kuberay,
     };
-    let new = load(&request(new, None), shared)?;
-    let old = load(&request(old, args.from_kuberay), shared)?;
+    let new_request = request(new, None);
+    let old_request = request(old, args.from_kuberay);
+    let mut new = load(&new_request, shared)?;
+    let mut old = load(&old_request, shared)?;
+    add_counterparts(&old_request, &mut old, &new)?;
+    add_counterparts(&new_request, &mut new, &old)?;
     Ok(Sides { old, new })
 }
 
@@ -193,7 +196,9 @@ fn load_with_base(host: &dyn Host, args: &Args, name: &str, shared: &mut Shared)
     let mut new = load(&new_request, shared)?;
     let old = load(&old_request, shared);
     let old = revision.ensure_complete().and(old);
-    let old = old.with_context(|| format!("in revision {}", quote(name)))?;
+    let mut old = old.with_context(|| format!("in revision {}", quote(name)))?;
     add_faults_of_lost_units(&new_request, &old, &mut new)?;
+    add_counterparts(&old_request, &mut old, &new)?;
+    add_counterparts(&new_request, &mut new, &old)?;
     Ok(Sides { old, new })
 }

@@ -90,16 +90,13 @@ fn resource(resource: &Resource) -> Section {
     ];
     add_groups(&mut section, change);
 
-    let objects = resource
-        .objects_by_fate()
-        .into_iter()
-        .map(|(fate, titles)| {
-            let titles: Vec<_> = titles.into_iter().map(code).collect();
-            format!("- {fate}: {}", titles.join(", "))
-        });
+    let objects = change.objects_by_fate().into_iter().map(|(fate, titles)| {
+        let titles: Vec<_> = titles.into_iter().map(code).collect();
+        format!("- {fate}: {}", titles.join(", "))
+    });
     add_list(&mut section, "Other objects", objects.collect());
 
-    for (heading, causes) in resource.causes_by_heading() {
+    for (heading, causes) in change.causes_by_heading() {
         let mut lines = Vec::new();
         for cause in causes {
             let place = code(&position(cause));
@@ -109,7 +106,7 @@ fn resource(resource: &Resource) -> Section {
         add_list(&mut section, heading, lines);
     }
 
-    if resource.has_peak() {
+    if change.has_peak() {
         let mut lines = vec![format!("- {}", code(&change.peak.to_string()))];
         if let Some(fit) = &resource.peak_fit {
             lines.push(format!("- {}", fit.sentence()));

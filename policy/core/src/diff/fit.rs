@@ -2,38 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use rayward_core::analysis::Item;
-use rayward_core::diff::{Change, Effect};
-use rayward_core::kube::{Kind, Quantity};
-use rayward_core::plan::{self, Input, Inputs, Plan};
-use rayward_core::tree::Field;
-use rayward_core::{Analysis, analyze, yaml};
 use serde::Serialize;
 
-use super::side::Side;
-use crate::input::Cluster;
+use super::{Change, Effect};
+use crate::analysis::Item;
+use crate::kube::{Kind, Quantity};
+use crate::plan::{self, Input, Inputs, Plan};
+use crate::tree::Field;
+use crate::{Analysis, analyze, yaml};
 
 /// What the placement of `plan` says of the peak.
-#[derive(Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Fit {
+    /// Whether every Pod of both clusters gets a node.
     pub fits: bool,
     /// Why some Pods get no node.
     pub reasons: Vec<String>,
 }
 
 impl Fit {
-    /// `None` without Nodes, and where the answer depends on the scheduler's choices.
-    pub fn of(change: &Change, old: &Side, new: &Side) -> Option<Self> {
+    /// The answer for the change from `running` to `second`, given what the cluster holds. `None`
+    /// without Nodes, and where the answer depends on the scheduler's choices.
+    pub fn of(
+        change: &Change,
+        running: &Item,
+        second: &Item,
+        cluster: &[Input<'_>],
+    ) -> Option<Self> {
         if change.effect != Effect::SecondCluster {
             return None;
         }
-        let [(_, running)] = old.versions_of(change)[..] else {
-            return None;
-        };
-        let [(text, second)] = new.versions_of(change)[..] else {
-            return None;
-        };
-        let cluster = text.cluster.as_deref()?;
         let workload = second.workload.as_ref()?;
         if workload.kind != Kind::Service {
             return None;
@@ -54,14 +52,9 @@ impl Fit {
         (fit.fits || !is_incremental).then_some(fit)
     }
 
-    fn place(analyses: &[Analysis], cluster: &Cluster, second: &Item) -> Option<Self> {
-        let texts = cluster.sources.iter().map(|source| Input {
-            name: &source.name,
-            text: &source.text,
-        });
-        let texts: Vec<_> = texts.collect();
+    fn place(analyses: &[Analysis], cluster: &[Input<'_>], second: &Item) -> Option<Self> {
         let inputs = Inputs {
-            cluster: &texts,
+            cluster,
             ..Inputs::default()
         };
         let settings = &second.workload.as_ref()?.target.settings;
@@ -121,7 +114,7 @@ fn alone(item: &Item) -> Option<Analysis> {
 }
 
 /// Whether the cluster's texts hold a Pod of the RayService with this name.
-fn lists_pods_of(cluster: &Cluster, service: &str, namespace: &str) -> bool {
+fn lists_pods_of(cluster: &[Input<'_>], service: &str, namespace: &str) -> bool {
     let is_its_pod = |object: Field<'_>| {
         let metadata = object.get("metadata");
         let ray_cluster = metadata.get("labels").get("ray.io/cluster").text();
@@ -131,7 +124,7 @@ fn lists_pods_of(cluster: &Cluster, service: &str, namespace: &str) -> bool {
             && metadata.get("namespace").str().unwrap_or("default") == namespace
             && (stem == service || stem.strip_suffix("-raycluster") == Some(service))
     };
-    let mut documents = cluster.sources.iter().flat_map(|it| yaml::read(&it.text));
+    let mut documents = cluster.iter().flat_map(|it| yaml::read(it.text));
     documents.any(|document| {
         let root = document.root.field();
         is_its_pod(root) || root.get("items").items().any(is_its_pod)
