@@ -1,9 +1,19 @@
 //! Whether the manifests of some analyses will run.
 
+use rayward_index::{Neighbour, ObjectKind};
 pub use rayward_plan::*;
 
 use crate::analysis::Item;
+use crate::finding::count;
 use crate::{Analysis, Settings};
+
+/// The kinds among the manifests that a plan uses. Each acts alone, whereas one of Kueue's objects
+/// says little without the others.
+const APPLIED_KINDS: [ObjectKind; 3] = [
+    ObjectKind::LIMIT_RANGE,
+    ObjectKind::RESOURCE_QUOTA,
+    ObjectKind::PRIORITY_CLASS,
+];
 
 /// Plans the clusters of these manifests, as if they were applied in this order.
 pub fn plan<'a>(
@@ -12,14 +22,36 @@ pub fn plan<'a>(
     settings: &Settings,
 ) -> Plan {
     let manifests: Vec<_> = manifests.into_iter().collect();
-    let workloads: Vec<_> = manifests
+    let items = manifests.iter().flat_map(|analysis| &analysis.items);
+    let items: Vec<_> = items.filter(|item| item.workload.is_some()).collect();
+    // Most jobs in a dump are history. One that is planned on its own is meant to run again.
+    let (ended, live): (Vec<&Item>, Vec<&Item>) = items
         .iter()
-        .flat_map(|analysis| &analysis.items)
-        .filter_map(Item::ray)
-        .collect();
+        .partition(|item| items.len() > 1 && has_ended(item));
+    let workloads: Vec<_> = live.into_iter().filter_map(Item::ray).collect();
     let vm_clusters: Vec<_> = manifests
         .iter()
         .flat_map(|analysis| analysis.vm_clusters())
         .collect();
-    rayward_plan::plan(&workloads, &vm_clusters, inputs, settings)
+    let mut applied = Vec::new();
+    for analysis in &manifests {
+        let objects = APPLIED_KINDS
+            .iter()
+            .flat_map(|kind| analysis.index.all(*kind));
+        applied.extend(objects.map(Neighbour::object));
+    }
+    let mut plan = rayward_plan::plan(&workloads, &vm_clusters, applied, inputs, settings);
+    if !ended.is_empty() {
+        let jobs = count(ended.len(), "RayJob");
+        plan.notes.push(format!(
+            "the plan leaves out {jobs} whose `status` shows an end; a RayCluster that one has left \
+             behind counts if it is in the input"
+        ));
+    }
+    plan
+}
+
+fn has_ended(item: &Item) -> bool {
+    let status = item.object.field().get("status").get("jobDeploymentStatus");
+    ["Complete", "Failed", "ValidationFailed"].contains(&status.text())
 }

@@ -200,6 +200,8 @@ export interface PlanInputs extends ClusterOption {
   pods?: string;
   queues?: string;
   demands?: string;
+  /** The size at which each group is planned. The default is `desired`. */
+  at?: "min" | "desired" | "max";
 }
 
 /** Kubernetes quantities by resource name. */
@@ -220,6 +222,8 @@ export interface Sizes {
 /** Maps are keyed by cluster, then by group. */
 export interface Plan {
   sizes: Record<string, { kind: string; groups: Record<string, Sizes & { each: Amounts }>; total: Sizes }>;
+  quotas?: Record<string, Record<string, QuotaCounts>>;
+  firstPods?: Record<string, Record<string, FirstPod>>;
   placement?: Record<string, Record<string, Placement>>;
   gangs?: Record<string, { queue?: string; verdict: "starts" | "waits" | "rejected"; reasons: string[] }>;
   autoscale?: Launches & { primaryOnly?: Launches; nodeTypes: Record<string, NodeType> };
@@ -230,6 +234,21 @@ export interface Plan {
   findings: Finding[];
   /** The errors of the manifest, if it has any. The plan then covers only what could be rendered. */
   errors?: Finding[];
+}
+
+/** The Pods of one group under a namespace's LimitRanges and ResourceQuotas. */
+export interface QuotaCounts {
+  created: number;
+  refused: number;
+  certain: boolean;
+  reasons: string[];
+}
+
+/** What would become of the first replica of a group that is at zero. */
+export interface FirstPod {
+  starts: boolean;
+  stoppedBy?: "kueue" | "limitRange" | "resourceQuota" | "queue" | "nodes";
+  reasons: string[];
 }
 
 export interface Placement {

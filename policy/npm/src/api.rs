@@ -12,7 +12,7 @@ use rayward_core::analysis::{
 use rayward_core::catalog::{self, page};
 use rayward_core::finding::Severity;
 use rayward_core::index::Index;
-use rayward_core::plan::{Input, Inputs};
+use rayward_core::plan::{At, Input, Inputs};
 use rayward_core::report::{Diagnostic, Fixes, List, diagnostics, fix_with_releases};
 use rayward_core::sources::chart;
 use rayward_core::{Analysis, Settings};
@@ -35,6 +35,9 @@ struct SideTexts {
     pods: Option<String>,
     queues: Option<String>,
     demands: Option<String>,
+    prices: Option<String>,
+    #[serde(default)]
+    at: At,
     cluster: Option<String>,
 }
 
@@ -112,7 +115,9 @@ pub fn plan(text: &str, side_texts: &str, settings: &str) -> Answer {
         pods: input("pods", &texts.pods),
         queues: input("queues", &texts.queues),
         demands: input("demands", &texts.demands),
-        at: Default::default(),
+        at: texts.at,
+        prices: input("prices", &texts.prices),
+        is_second_cluster: false,
         cluster: cluster.as_slice(),
     };
     let analysis = given.analyze(text);

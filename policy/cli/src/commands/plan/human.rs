@@ -4,23 +4,37 @@ use std::io::{self, Write};
 
 use rayward_core::plan::Plan;
 
-use super::{autoscale, gangs, placement, sizes};
+use super::{autoscale, fleet, gangs, nodes, placement, quotas, serve, sizes};
 use crate::terminal::{Output, printable, style};
 
 pub const INDENT: &str = "  ";
 
 pub fn write(out: &mut Output, plan: &Plan) -> io::Result<()> {
+    fleet::write(out, plan)?;
     for cluster in &plan.sizes {
         sizes::write(out, cluster)?;
+    }
+    for (service, groups) in plan.serve.iter().zip(&plan.serve_groups) {
+        serve::write(out, service, groups)?;
+    }
+    for cluster in plan.quotas.iter().flatten() {
+        quotas::write(out, cluster)?;
     }
     for cluster in plan.placement.iter().flatten() {
         placement::write(out, cluster)?;
     }
+    nodes::write(out, plan)?;
     if let Some(gangs) = &plan.gangs {
         gangs::write(out, gangs)?;
     }
-    if let Some(answer) = &plan.autoscale {
+    // Serve's own table has told what the autoscaler does about its replicas.
+    if let Some(answer) = &plan.autoscale
+        && !answer.is_for_serve
+    {
         autoscale::write(out, answer)?;
+    }
+    for cluster in &plan.first_pods {
+        quotas::write_first_pods(out, cluster)?;
     }
     for note in &plan.notes {
         let line = out.paint(style::DIM, format_args!("note: {note}"));

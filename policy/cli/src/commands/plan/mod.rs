@@ -1,17 +1,22 @@
 //! `rayward plan`.
 
 mod autoscale;
+mod fleet;
 mod gangs;
 mod human;
+mod nodes;
 mod placement;
+mod quotas;
+mod serve;
 mod sizes;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use rayward_core::plan::{self, At, Input, Inputs, Plan};
 
+pub(super) use self::fleet::money;
 use super::Status;
 use crate::config::{Configs, SettingsArgs};
 use crate::host::Host;
@@ -47,6 +52,9 @@ pub struct Args {
     /// Put these demands to Ray's autoscaler
     #[arg(long, value_name = "FILE")]
     demands: Option<PathBuf>,
+    /// Give the hourly cost by this price list [default: `prices` in rayward.yaml]
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
     /// Plan each group at this size
     #[arg(long, default_value = "desired", value_name = "SIZE")]
     at: Size,
@@ -89,6 +97,7 @@ struct SideSources {
     pods: Option<Source>,
     queues: Option<Source>,
     demands: Option<Source>,
+    prices: Option<Source>,
 }
 
 impl SideSources {
@@ -102,11 +111,18 @@ impl SideSources {
             pods: read(&args.pods)?,
             queues: read(&args.queues)?,
             demands: read(&args.demands)?,
+            prices: read_prices(host, args.prices.as_deref(), &args.paths[0], &args.settings)?,
         })
     }
 
     fn iter(&self) -> impl Iterator<Item = &Source> {
-        let all = [&self.nodes, &self.pods, &self.queues, &self.demands];
+        let all = [
+            &self.nodes,
+            &self.pods,
+            &self.queues,
+            &self.demands,
+            &self.prices,
+        ];
         all.into_iter().flatten()
     }
 }
@@ -130,6 +146,8 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         demands: sides.demands.as_ref().map(as_input),
         cluster: &cluster_inputs,
         at: args.at.into(),
+        prices: sides.prices.as_ref().map(as_input),
+        is_second_cluster: false,
     };
     let analyses = manifests.iter().map(|manifest| &manifest.analysis);
     let plan = plan::plan(analyses, &inputs, &settings);
@@ -148,6 +166,20 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     Ok(Status::faulty_if(is_faulty))
 }
 
+/// The price list that a flag names, or else the `rayward.yaml` of `path`.
+pub(super) fn read_prices(
+    host: &dyn Host,
+    flag: Option<&Path>,
+    path: &Path,
+    settings: &SettingsArgs,
+) -> Result<Option<Source>> {
+    let file = match flag {
+        Some(file) => Some(file.to_owned()),
+        None => Configs::new(host, settings)?.prices(path)?,
+    };
+    file.map(|file| Source::read(host, &file)).transpose()
+}
+
 fn as_input(source: &Source) -> Input<'_> {
     Input {
         name: &source.name,
@@ -156,7 +188,13 @@ fn as_input(source: &Source) -> Input<'_> {
 }
 
 fn ensure_stdin_is_read_once(args: &Args) -> Result<()> {
-    let sides = [&args.nodes, &args.pods, &args.queues, &args.demands];
+    let sides = [
+        &args.nodes,
+        &args.pods,
+        &args.queues,
+        &args.demands,
+        &args.prices,
+    ];
     let paths = args.paths.iter().chain(&args.settings.cluster);
     let paths = paths.chain(sides.into_iter().flatten());
     ensure!(
@@ -176,9 +214,8 @@ fn ensure_flags_have_effect(args: &Args, plan: &Plan) -> Result<()> {
         args.pods.is_none() || plan.placement.is_some(),
         "--pods needs --nodes, or Nodes in --cluster"
     );
-    let has_answer = plan.placement.is_some() || plan.gangs.is_some() || plan.autoscale.is_some();
     ensure!(
-        has_answer || !args.require_fit,
+        plan.has_verdict() || !args.require_fit,
         "--require-fit needs --nodes, --queues or --demands, which say what must fit, or a \
          --cluster with Nodes or queues"
     );

@@ -19,6 +19,12 @@ impl ObjectKind {
     pub const NAMESPACE: Self = Self::core("Namespace");
     /// A PersistentVolumeClaim.
     pub const CLAIM: Self = Self::core("PersistentVolumeClaim");
+    /// A LimitRange.
+    pub const LIMIT_RANGE: Self = Self::core("LimitRange");
+    /// A ResourceQuota.
+    pub const RESOURCE_QUOTA: Self = Self::core("ResourceQuota");
+    /// A PriorityClass.
+    pub const PRIORITY_CLASS: Self = Self::new("scheduling.k8s.io", "PriorityClass");
     /// A Secret.
     pub const SECRET: Self = Self::core("Secret");
     /// A Service.

@@ -11,6 +11,11 @@ use serde::{Serialize, Serializer};
 /// The resource of which every pod takes one.
 pub(super) const PODS: &str = "pods";
 
+/// Whether a resource is one that Kubernetes itself does not define, such as a GPU.
+pub(super) fn is_extended(resource: &str) -> bool {
+    resource.contains('/') && !resource.contains("kubernetes.io/")
+}
+
 /// Quantities by resource name. In JSON they are Kubernetes' strings, such as `"1500m"`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Amounts(BTreeMap<String, Quantity>);
@@ -56,6 +61,11 @@ impl Amounts {
         }
     }
 
+    /// These amounts, and those of `other` for the resources that are not listed.
+    pub(super) fn or(self, other: &Self) -> Self {
+        other.iter().chain(self.iter()).collect()
+    }
+
     /// These amounts, `times` times.
     pub(super) fn times(&self, times: i64) -> Self {
         self.iter()
@@ -69,11 +79,14 @@ impl Amounts {
         self
     }
 
+    /// Whether a resource is counted in bytes.
+    pub(super) fn is_bytes(resource: &str) -> bool {
+        ["memory", "ephemeral-storage"].contains(&resource) || resource.starts_with("hugepages-")
+    }
+
     /// An amount for people: cores with a fraction, and bytes in a large unit to three decimals.
     pub fn readable(resource: &str, amount: Quantity) -> String {
-        let is_bytes = ["memory", "ephemeral-storage"].contains(&resource)
-            || resource.starts_with("hugepages-");
-        if !is_bytes {
+        if !Self::is_bytes(resource) {
             return amount.to_f64().to_string();
         }
         // `512Mi` and `6G` read well as they are, but `8704Mi` is better as `8.5Gi`.

@@ -1,13 +1,17 @@
 //! Reads a side input, and reports its faults with their lines.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use rayward_base::finding::{Finding, Focus, Locate, Report, Rule, Severity, list, quote};
+use rayward_base::kube::Quantity;
 use rayward_base::settings::Settings;
 use rayward_base::tree::{Field, Node, Place, Value};
 use rayward_text::diagnostic::{Diagnostic, Placer, underline};
 use rayward_text::shape::{Type, unknown_keys};
 use rayward_text::yaml;
+
+use crate::Amounts;
 
 /// A side input.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +74,20 @@ impl<'a> SideText<'a> {
         is_sound
     }
 
+    /// The errors of objects without a text, each with the object's name.
+    pub fn errors(&self) -> Vec<String> {
+        let mut errors = Vec::new();
+        for document in &self.documents {
+            let object = document.root.field();
+            let name = quote(object.get("metadata").get("name").text());
+            if let Some(first) = document.findings.take().first() {
+                let kind = object.get("kind").text();
+                errors.push(format!("in the {kind} {name}, {}", first.message));
+            }
+        }
+        errors
+    }
+
     /// The faults in the order of their lines.
     pub fn diagnostics(&self, settings: &Settings) -> Vec<Diagnostic> {
         let placer = Placer::new(self.input.text, self.input.name);
@@ -87,6 +105,9 @@ impl<'a> SideText<'a> {
                 }
             }
         }
+        // Several steps may read one object.
+        let mut seen = HashSet::new();
+        diagnostics.retain(|it| seen.insert((it.region.span.range(), it.message.clone())));
         diagnostics.sort_by_key(|diagnostic| diagnostic.region.span);
         diagnostics
     }
@@ -244,6 +265,22 @@ impl Form<'_> {
                 None => Some(node.to_json()),
             },
         })
+    }
+
+    /// A map of quantities that may be absent.
+    pub fn amounts(&mut self, map: Field<'_>) -> Amounts {
+        let mut amounts = Vec::new();
+        for (name, field) in self.entries(map) {
+            let Some(text) = self.text(field) else {
+                continue;
+            };
+            let parsed = Quantity::parse(&text).filter(|amount| !amount.is_negative());
+            let what = "a quantity, such as `8`, `7910m` or `32Gi`";
+            if let Some(amount) = self.expect(field, what, |_| parsed) {
+                amounts.push((name, amount));
+            }
+        }
+        amounts.into_iter().collect()
     }
 
     /// A whole number that is not negative.

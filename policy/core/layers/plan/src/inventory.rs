@@ -7,11 +7,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use rayward_base::finding::{Rule, count, quote};
-use rayward_base::tree::Field;
+use rayward_base::tree::{Field, Node};
 use rayward_kuberay::model::{Object, View};
 
 use crate::Inputs;
 use crate::input::{Form, Located, SideText};
+use crate::pools::POOL_LIST;
 use crate::rules::{INVALID_NODES, INVALID_PODS};
 
 /// The ConfigMaps that YuniKorn reads. The first overrides the second.
@@ -48,11 +49,14 @@ pub(super) struct SideTexts<'a> {
     queues: Option<SideText<'a>>,
     cluster: Vec<SideText<'a>>,
     pub demands: Option<SideText<'a>>,
+    /// Objects among the manifests, which replace those of their name in `cluster`.
+    pub applied: SideText<'a>,
 }
 
 impl<'a> SideTexts<'a> {
-    pub fn parse(inputs: &Inputs<'a>) -> Self {
+    pub fn parse(inputs: &Inputs<'a>, applied: Vec<Node>) -> Self {
         Self {
+            applied: SideText::of_objects(applied.into_iter()),
             nodes: inputs.nodes.map(SideText::parse),
             pods: inputs.pods.map(SideText::parse),
             queues: inputs.queues.map(SideText::parse),
@@ -92,6 +96,8 @@ pub(super) struct Inventory<'a> {
     pub node_pools: Objects<'a>,
     /// Documents with a list of `pools`, which describe those of other autoscalers.
     pub pool_lists: Objects<'a>,
+    /// Whether the cluster may well hold more objects than these.
+    pub is_partial: bool,
 }
 
 /// The objects of Kueue's API groups.
@@ -129,7 +135,8 @@ impl<'a> Inventory<'a> {
             inventory.pods.is_given = true;
             inventory.pods.is_incomplete = !inventory.add_only(&PODS, text);
         }
-        for root in texts.cluster.iter().flat_map(SideText::roots) {
+        let held = texts.cluster.iter().flat_map(SideText::roots);
+        for root in texts.applied.roots().chain(held) {
             inventory.add_any(root, "");
         }
         inventory.choose_queues(texts.queues.as_ref());
@@ -138,6 +145,7 @@ impl<'a> Inventory<'a> {
             for objects in inventory.kinds_mut() {
                 objects.is_incomplete = true;
             }
+            inventory.resource_quotas.is_incomplete = true;
             inventory.queues.is_incomplete |= texts.queues.is_none();
         }
         let repeats: usize = inventory.kinds_mut().map(Objects::drop_repeats).sum();
@@ -152,23 +160,39 @@ impl<'a> Inventory<'a> {
 
     /// The objects of one text.
     pub fn of_text(text: &'a SideText<'a>) -> Self {
-        let mut inventory = Self::default();
+        let mut inventory = Self {
+            is_partial: true,
+            ..Self::default()
+        };
         for root in text.roots() {
             inventory.add_any(root, "");
         }
         inventory
     }
 
-    /// Every kind but YuniKorn's configuration, of which only one counts.
+    /// Whether any object says what there is room for.
+    pub fn tells_of_room(&self) -> bool {
+        let kinds = [
+            &self.nodes,
+            &self.queues,
+            &self.limit_ranges,
+            &self.resource_quotas,
+            &self.kueue.cluster_queues,
+            &self.node_pools,
+            &self.pool_lists,
+        ];
+        kinds.iter().any(|objects| objects.is_given)
+    }
+
+    /// Every kind but YuniKorn's configuration and ResourceQuotas, whose repeats are settled in
+    /// other ways.
     fn kinds_mut(&mut self) -> impl Iterator<Item = &mut Objects<'a>> {
         let kinds = [
             &mut self.nodes,
             &mut self.pods,
             &mut self.namespaces,
             &mut self.limit_ranges,
-            &mut self.resource_quotas,
             &mut self.priority_classes,
-            &mut self.kueue.cluster_queues,
             &mut self.kueue.local_queues,
             &mut self.kueue.flavors,
             &mut self.kueue.cohorts,
@@ -204,6 +228,7 @@ impl<'a> Inventory<'a> {
             "ConfigMap" if holds_kueue_config(object.field) => &mut self.kueue.configuration,
             "ConfigMap" if yunikorn_rank(object.field).is_some() => &mut self.queues,
             "NodePool" if is_of("karpenter.sh") => &mut self.node_pools,
+            POOL_LIST => &mut self.pool_lists,
             // These two are no Kubernetes objects, but they can mean nothing else.
             "" if object.field.get("partitions").is_set() => &mut self.queues,
             "" if object.field.get("pools").is_set() => &mut self.pool_lists,

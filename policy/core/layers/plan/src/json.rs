@@ -4,8 +4,8 @@ use rayward_ray::NodeType;
 use serde::{Serialize, Serializer};
 
 use crate::{
-    ClusterPlacement, ClusterSizes, DemandFlow, Gang, GroupPlacement, GroupSizes, NodeSummary,
-    QueueUse,
+    ClusterPlacement, ClusterSizes, DemandFlow, FleetMember, FleetSum, Gang, GroupPlacement,
+    GroupSizes, NodeSummary, QueueUse, Reservation,
 };
 
 /// An item of a list that is an object in JSON, keyed by name and in the list's order.
@@ -25,12 +25,23 @@ macro_rules! named {
 named!(
     ClusterSizes,
     GroupSizes,
+    crate::ClusterQuota,
+    crate::GroupQuota,
+    crate::ClusterFirstPods,
+    crate::FirstPod,
     ClusterPlacement,
     GroupPlacement,
     NodeSummary,
+    FleetMember,
+    FleetSum,
     Gang,
     QueueUse,
+    Reservation,
     DemandFlow,
+    crate::ServiceReplicas,
+    crate::DeploymentReplicas,
+    crate::ServiceGroups,
+    crate::ServingGroup,
     NodeType
 );
 

@@ -7,14 +7,21 @@
 
 mod amounts;
 mod autoscale;
+mod fleet;
+mod growth;
 mod input;
 mod inventory;
 mod json;
+mod kueue;
 mod placement;
 mod planned;
 mod pods;
+mod pools;
+mod prices;
 mod queues;
+mod quotas;
 mod rules;
+mod serve;
 mod sizes;
 mod table;
 mod task_groups;
@@ -24,20 +31,31 @@ use std::borrow::Cow;
 
 pub use amounts::Amounts;
 pub use autoscale::{Autoscale, DemandFlow, Landing, Round};
+pub use fleet::{Fleet, FleetMember, FleetSum, Trouble};
+pub use growth::{ClusterFirstPods, FirstPod};
 pub use input::Input;
 use inventory::{Inventory, SideTexts};
 use json::{by_name, some_by_name};
-pub use placement::{ClusterPlacement, GroupPlacement, NodeSummary};
+pub use kueue::{KueueAnswer, Objection, Reservation};
+pub use placement::{ClusterPlacement, EqualNodes, GroupPlacement, NodeSummary};
 use planned::PlannedCluster;
 pub use pods::{Cause, PodSet, Step, Stop};
+pub use pools::{Aim, Misfit, NewNodes, PoolShare, Pools, may_fit_a_node};
+pub use prices::Cost;
 pub use queues::{Gang, QueueUse, Verdict};
+pub use quotas::{ClusterQuota, GroupQuota};
 use rayward_base::finding::{Severity, quote};
 use rayward_base::settings::Settings;
+use rayward_base::tree::Node;
 use rayward_launcher::VmCluster;
 use rayward_ray::Ray;
 use rayward_text::diagnostic::Diagnostic;
 pub use rules::RULES;
 use serde::Serialize;
+pub use serve::{
+    BundlePlace, DeploymentReplicas, ServiceGroups, ServiceReplicas, ServingGroup, Short, Shortage,
+    shortages,
+};
 pub use sizes::{At, ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
 pub use trial::Trial;
 
@@ -57,6 +75,11 @@ pub struct Inputs<'a> {
     pub demands: Option<Input<'a>>,
     /// The size at which the clusters are planned.
     pub at: At,
+    /// The user's price list.
+    pub prices: Option<Input<'a>>,
+    /// Whether a job or service gets a further cluster beside the one that runs, as in an upgrade.
+    /// Otherwise the plan takes the place of that one.
+    pub is_second_cluster: bool,
 }
 
 /// The JSON of `plan --format json`. A part is missing if its side input was not given, or has an
@@ -66,6 +89,12 @@ pub struct Plan {
     /// How large each cluster is.
     #[serde(serialize_with = "by_name")]
     pub sizes: Vec<ClusterSizes>,
+    /// Which pods of each cluster the LimitRanges and ResourceQuotas let KubeRay create.
+    #[serde(
+        serialize_with = "some_by_name",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub quotas: Option<Vec<ClusterQuota>>,
     /// Which pods of each cluster get a node.
     #[serde(
         serialize_with = "some_by_name",
@@ -78,7 +107,7 @@ pub struct Plan {
         skip_serializing_if = "Option::is_none"
     )]
     pub nodes: Option<Vec<NodeSummary>>,
-    /// What YuniKorn does with each cluster.
+    /// What Kueue and YuniKorn do with each cluster.
     #[serde(
         serialize_with = "some_by_name",
         skip_serializing_if = "Option::is_none"
@@ -90,9 +119,28 @@ pub struct Plan {
         skip_serializing_if = "Option::is_none"
     )]
     pub queues: Option<Vec<QueueUse>>,
-    /// What Ray's autoscaler does about the demands.
+    /// How many replicas of each Serve deployment fit.
+    #[serde(serialize_with = "by_name", skip_serializing_if = "Vec::is_empty")]
+    pub serve: Vec<ServiceReplicas>,
+    /// The groups that those run on, for the same services in the same order.
+    #[serde(
+        rename = "serveGroups",
+        serialize_with = "by_name",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub serve_groups: Vec<ServiceGroups>,
+    /// What Ray's autoscaler does about the demands, or else about Serve's replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscale: Option<Autoscale>,
+    /// Whether each group that is at zero could get its first pod.
+    #[serde(
+        rename = "firstPods",
+        serialize_with = "by_name",
+        skip_serializing_if = "Vec::is_empty"
+    )]
+    pub first_pods: Vec<ClusterFirstPods>,
+    /// The workloads in trouble, the sums, and the cost.
+    pub fleet: Fleet,
     /// What the plan assumes, and what it leaves out.
     pub notes: Vec<String>,
     /// Why a question has no answer although its side input is sound, as when the autoscaler could
@@ -102,15 +150,17 @@ pub struct Plan {
     pub findings: Vec<Diagnostic>,
 }
 
-/// Plans these workloads, as if they were applied in this order.
+/// Plans these workloads, as if they were applied in this order. `applied` are the LimitRanges,
+/// ResourceQuotas and PriorityClasses that come with them.
 pub fn plan(
     rays: &[Ray<'_>],
     vm_clusters: &[&VmCluster],
+    applied: Vec<Node>,
     inputs: &Inputs<'_>,
     settings: &Settings,
 ) -> Plan {
     let mut plan = Plan::default();
-    let texts = SideTexts::parse(inputs);
+    let texts = SideTexts::parse(inputs, applied);
     let inventory = Inventory::gather(&texts, &mut plan.notes);
 
     let mut scheduled = Vec::new();
@@ -122,6 +172,9 @@ pub fn plan(
         });
     }
     let mut clusters = planned::clusters(&scheduled, rays, inputs.at, &mut plan.notes);
+    if !inputs.is_second_cluster {
+        fleet::claim_running_pods(&mut clusters, &inventory.pods);
+    }
 
     // Ray's autoscaler comes first, since the Pods that it adds take every step too.
     let mut unplanned = vm_clusters;
@@ -141,12 +194,28 @@ pub fn plan(
         ));
     }
 
+    growth::add_launched(&mut clusters, &plan);
+    serve::answer(&mut clusters, &mut plan);
+    growth::note_size(&clusters, inputs.at, &mut plan.notes);
+
+    let fresh = clusters.clone();
     create_pods(&mut clusters, &inventory, settings, &mut plan);
+    kueue::answer_without_cluster(rays, &inventory, &mut plan);
+    planned::note_suspended(&clusters, &mut plan.notes);
     plan.sizes = clusters.iter().map(sizes::of).collect();
     schedule_pods(&mut clusters, &inventory, settings, &mut plan);
+    fleet::answer(&clusters, inputs.prices, settings, &mut plan);
 
     for text in texts.iter() {
         plan.findings.extend(text.diagnostics(settings));
+    }
+    plan.failures.extend(texts.applied.errors());
+    if inventory.tells_of_room() && !plan.has_errors() {
+        plan.first_pods = growth::first_pods(&fresh, &clusters, |clusters| {
+            let mut scratch = Plan::default();
+            create_pods(clusters, &inventory, settings, &mut scratch);
+            schedule_pods(clusters, &inventory, settings, &mut scratch);
+        });
     }
     plan
 }
@@ -154,11 +223,14 @@ pub fn plan(
 /// The steps up to the creation of the Pods: a LimitRange's defaults, Kueue, and then the API
 /// server with LimitRanges and ResourceQuotas.
 fn create_pods(
-    _clusters: &mut [PlannedCluster<'_>],
-    _inventory: &Inventory<'_>,
+    clusters: &mut [PlannedCluster<'_>],
+    inventory: &Inventory<'_>,
     _settings: &Settings,
-    _plan: &mut Plan,
+    plan: &mut Plan,
 ) {
+    quotas::apply_defaults(clusters, inventory, plan);
+    kueue::answer(clusters, inventory, plan);
+    quotas::answer(clusters, inventory, plan);
 }
 
 /// The steps from there to a node: the batch scheduler's queues, the nodes, and then node pools.
@@ -170,8 +242,9 @@ fn schedule_pods(
 ) {
     if inventory.queues.is_given {
         queues::answer(clusters, &inventory.queues, plan);
+        kueue::merge_with_batch_scheduler(plan);
     }
-    if inventory.nodes.is_given {
+    if inventory.nodes.is_given || inventory.node_pools.is_given || inventory.pool_lists.is_given {
         placement::answer(clusters, inventory, settings, plan);
     }
 }
@@ -186,7 +259,15 @@ impl Plan {
                 .any(|finding| finding.severity == Severity::Error)
     }
 
-    /// Whether nothing is pending, waiting, rejected or infeasible, with or without fallbacks.
+    /// Whether any input tells what the pods must fit into.
+    pub fn has_verdict(&self) -> bool {
+        self.quotas.is_some()
+            || self.placement.is_some()
+            || self.gangs.is_some()
+            || self.autoscale.is_some()
+    }
+
+    /// Whether nothing is refused, pending, waiting or infeasible, with or without fallbacks.
     pub fn fits(&self) -> bool {
         let clusters = self.placement.iter().flatten();
         let mut groups = clusters.flat_map(|cluster| &cluster.groups);
@@ -195,8 +276,10 @@ impl Plan {
             .autoscale
             .iter()
             .flat_map(|answer| answer.primary_only.iter().chain([&answer.round]));
-        groups.all(|group| group.pending == 0)
-            && gangs.all(|gang| gang.verdict == Verdict::Starts)
+        groups.all(|group| group.without_node() == 0)
+            && self.quotas.iter().flatten().all(ClusterQuota::fits)
+            && gangs.all(Gang::fits)
+            && self.serve.iter().all(ServiceReplicas::fits)
             && rounds.all(|round| round.infeasible.is_empty())
     }
 }

@@ -10,9 +10,7 @@ use rayward_kuberay::model::{BatchJob, Cluster, View};
 use rayward_kuberay::render::{Creation, MANAGED_ELSEWHERE, RayGroup, Workload};
 use rayward_ray::Ray;
 
-use crate::{At, PodSet, Stop};
-
-const KUEUE_QUEUE: &str = "kueue.x-k8s.io/queue-name";
+use crate::{At, PodSet, Stop, kueue};
 
 /// One Ray cluster of a plan.
 #[derive(Clone)]
@@ -48,22 +46,8 @@ impl<'a> PlannedCluster<'a> {
             ));
             return None;
         };
-        // Kueue keeps a workload suspended until it admits it, and the question is what happens
-        // then.
-        let is_queued = workload.metadata().labels().get(KUEUE_QUEUE).is_set();
         let gets_pods =
             [Creation::Now, Creation::Later(MANAGED_ELSEWHERE)].contains(&head.creation);
-        if is_queued {
-            notes.push(format!(
-                "{} is planned as if Kueue had admitted it",
-                quote(name)
-            ));
-        } else if !gets_pods {
-            notes.push(format!(
-                "{} is suspended, so it has no pods now",
-                quote(name)
-            ));
-        }
         let namespace = workload.metadata().namespace().str();
         let mut cluster = Self {
             name: name.to_owned(),
@@ -77,7 +61,8 @@ impl<'a> PlannedCluster<'a> {
             groups: workload.groups.iter().map(without_pods).collect(),
             submitter: submitter(workload),
         };
-        if is_queued || gets_pods {
+        // Kueue keeps a workload suspended until it admits it, which is a later step.
+        if gets_pods || kueue::will_resume(workload) {
             cluster.resume();
         }
         Some(cluster)
@@ -94,17 +79,33 @@ impl<'a> PlannedCluster<'a> {
         }
     }
 
-    /// Adds Pods to a worker group, as Ray's autoscaler does.
+    /// Adds Pods to a worker group as Ray's autoscaler does: in whole replicas, and up to its
+    /// maximum.
     pub fn grow(&mut self, group: &str, pods: i64) {
-        let mut workers = self.groups.iter_mut().skip(1);
-        if let Some(set) = workers.find(|set| set.name == group)
+        let mut workers = self.groups.iter_mut().zip(&self.workload.groups).skip(1);
+        if let Some((set, rendered)) = workers.find(|(set, _)| set.name == group)
             && !self.is_suspended
         {
-            set.wanted = set.wanted.saturating_add(pods);
+            let replicas = pods.saturating_add(set.hosts - 1) / set.hosts;
+            let grown = set.wanted.saturating_add(replicas * set.hosts);
+            set.wanted = grown.min(rendered.group().most_pods()).max(set.wanted);
         }
     }
 
+    /// The positions of the groups that have no Pods, but may get some.
+    pub fn groups_at_zero(&self) -> impl Iterator<Item = usize> {
+        (0..self.groups.len()).filter(|position| {
+            let may_grow = self.workload.groups[*position].group().most_pods() > 0;
+            !self.is_suspended && may_grow && self.groups[*position].wanted == 0
+        })
+    }
+
     /// Each group, then the submitter.
+    pub fn pod_sets(&self) -> impl Iterator<Item = &PodSet> {
+        self.groups.iter().chain(&self.submitter)
+    }
+
+    /// The same, to edit.
     pub fn pod_sets_mut(&mut self) -> impl Iterator<Item = &mut PodSet> {
         self.groups.iter_mut().chain(&mut self.submitter)
     }
@@ -209,25 +210,70 @@ fn merge_into_owners(clusters: &mut Vec<PlannedCluster<'_>>, notes: &mut Vec<Str
             .get(&(kind.name(), cluster.namespace, name))
             .copied()
     };
-    let owners: Vec<Option<usize>> = clusters.iter().map(find_owner).collect();
+    let mut owners: Vec<Option<usize>> = clusters.iter().map(find_owner).collect();
+    keep_newest_children(clusters, &mut owners, notes);
 
+    let mut merged = Vec::new();
     for (child, owner) in owners.iter().enumerate() {
         let Some(owner) = *owner else { continue };
         // The longest chain is a RayCronJob, its RayJob, and that job's RayCluster.
         let top = owners[owner].unwrap_or(owner);
-        notes.push(format!(
-            "{} belongs to {}, so it is not counted a second time",
-            quote(&clusters[child].name),
-            quote(&clusters[top].name)
-        ));
+        merged.push((child, top));
         let replaced = std::mem::take(&mut clusters[child].replaces);
         clusters[top].replaces.extend(replaced);
+    }
+    match merged[..] {
+        [] => {}
+        [(child, owner)] => notes.push(format!(
+            "{} belongs to {}, so it is not counted a second time",
+            quote(&clusters[child].name),
+            quote(&clusters[owner].name)
+        )),
+        _ => notes.push(format!(
+            "{} resources belong to others in the input, so they are not counted a second time",
+            merged.len()
+        )),
     }
     let mut owners = owners.into_iter();
     clusters.retain(|_| owners.next().flatten().is_none());
 }
 
-fn name(workload: &Workload) -> &str {
+/// An owner stands for one set of pods. A RayService in mid-upgrade has two clusters, and the jobs
+/// of a RayCronJob may overlap, so all children but the newest count for themselves.
+fn keep_newest_children(
+    clusters: &[PlannedCluster<'_>],
+    owners: &mut [Option<usize>],
+    notes: &mut Vec<String>,
+) {
+    let created = |child: &usize| {
+        let metadata = clusters[*child].workload.metadata();
+        metadata.get("creationTimestamp").text()
+    };
+    let mut oldest_first: Vec<_> = (0..clusters.len()).collect();
+    oldest_first.sort_by_key(created);
+    let mut newest = HashMap::new();
+    for child in oldest_first {
+        let Some(owner) = owners[child] else { continue };
+        if let Some(older) = newest.insert(owner, child) {
+            owners[older] = None;
+            notes.push(format!(
+                "{} still runs beside the newer cluster of {}, so both are counted",
+                quote(&clusters[older].name),
+                quote(&clusters[owner].name)
+            ));
+        }
+    }
+}
+
+pub(crate) /// Names the clusters that nothing has resumed.
+pub(super) fn note_suspended(clusters: &[PlannedCluster<'_>], notes: &mut Vec<String>) {
+    for cluster in clusters.iter().filter(|cluster| cluster.is_suspended) {
+        let name = quote(&cluster.name);
+        notes.push(format!("{name} is suspended, so it has no pods now"));
+    }
+}
+
+pub(super) fn name(workload: &Workload) -> &str {
     let metadata = workload.metadata();
     let written = metadata.name().str().or(metadata.generate_name().str());
     written.unwrap_or(workload.kind.name())

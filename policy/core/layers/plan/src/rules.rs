@@ -34,6 +34,47 @@ spec:
   containers: [{name: web}]",
     }
 
+    /// A ResourceQuota or LimitRange given to `plan --cluster` is not one that the API server takes.
+    ///
+    /// No Pod is held against the quotas. Each bound is a quantity, such as `8`, `500m` or `32Gi`.
+    INVALID_QUOTAS = "invalid-quotas", Pod, Error {
+        mirrors: "Kubernetes validation.ValidateResourceQuota",
+        scope: Dump,
+        bad: r"kind: ResourceQuota
+metadata: {name: team}
+spec:
+  hard: {requests.memory: 64GB}",
+        good: r"kind: ResourceQuota
+metadata: {name: team}
+spec:
+  hard: {requests.memory: 64Gi}",
+    }
+
+    /// One of Kueue's objects given to `plan --cluster` is not one that the API server takes.
+    ///
+    /// No workload is held against Kueue's queues. Each resource of a flavor needs a `name` and a
+    /// `nominalQuota`, which is a quantity such as `8`, `500m` or `32Gi`.
+    INVALID_KUEUE_OBJECTS = "invalid-kueue-objects", Scheduler, Error {
+        mirrors: "Kueue webhooks.ValidateClusterQueue",
+        scope: Dump,
+        bad: r"kind: ClusterQueue
+metadata: {name: team}
+spec:
+  resourceGroups:
+    - coveredResources: [memory]
+      flavors:
+        - name: plain
+          resources: [{name: memory, nominalQuota: 64GB}]",
+        good: r"kind: ClusterQueue
+metadata: {name: team}
+spec:
+  resourceGroups:
+    - coveredResources: [memory]
+      flavors:
+        - name: plain
+          resources: [{name: memory, nominalQuota: 64Gi}]",
+    }
+
     /// YuniKorn would refuse the configuration given to `plan --queues` or `--cluster`.
     ///
     /// No gang is planned from it. YuniKorn refuses the whole file for one unknown field, an amount
@@ -108,5 +149,37 @@ spec:
   - resources: {CPU: 1}
     labelSelector:
       market: in(spot,reserved)",
+    }
+
+    /// A node pool given to `plan --cluster` cannot be read.
+    ///
+    /// No placement is planned. A NodePool must be as Karpenter takes it. An entry in a list of
+    /// pools has `name`, `labels`, `taints`, `allocatable` and `maxNodes`.
+    INVALID_POOLS = "invalid-pools", Scheduler, Error {
+        mirrors: "Karpenter v1.ValidateRequirement",
+        scope: Dump,
+        bad: r"apiVersion: rayward.io/v1
+kind: NodePools
+metadata: {name: production}
+pools:
+  - name: general
+    maxSize: 10",
+        good: r"apiVersion: rayward.io/v1
+kind: NodePools
+metadata: {name: production}
+pools:
+  - name: general
+    maxNodes: 10",
+    }
+
+    /// The file given to `--prices` is not a price list.
+    ///
+    /// No cost is given. `perHour` has a number for each resource: the price of one CPU, of one GiB
+    /// or of one device. A list may also have `currency` and `overrides`.
+    INVALID_PRICES = "invalid-prices", Scheduler, Error {
+        mirrors: "rayward's own format",
+        scope: Prices,
+        bad: "perHour: {cpu: $0.04, memory: 0.005}",
+        good: "perHour: {cpu: 0.04, memory: 0.005}",
     }
 }

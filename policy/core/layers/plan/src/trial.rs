@@ -8,7 +8,7 @@ use rayward_ray::Ray;
 
 use crate::input::SideText;
 use crate::inventory::Inventory;
-use crate::{At, Plan, PodSet, Step, Stop, planned};
+use crate::{At, Plan, PlannedCluster, PodSet, Step, Stop, planned};
 
 /// What becomes of a workload that has the cluster to itself.
 #[derive(Clone, Debug)]
@@ -19,21 +19,66 @@ pub struct Trial {
     pub groups: Vec<PodSet>,
     /// The Pod of a RayJob's submitter Job.
     pub submitter: Option<PodSet>,
+    /// The positions in `groups` of those that have no Pods, but may get some.
+    pub groups_at_zero: Vec<usize>,
 }
 
 impl Trial {
     /// Runs the steps that need no Nodes. What the `status` of an object shows as used is passed
     /// over. `None` for a workload without a cluster of its own.
     pub fn run(ray: Ray<'_>, objects: &[Node], at: At, settings: &Settings) -> Option<Self> {
+        Self::run_after(ray, objects, at, settings, |_| {})
+    }
+
+    /// The same with one replica in the group at `position`, which is at zero.
+    pub fn with_replica(
+        ray: Ray<'_>,
+        objects: &[Node],
+        at: At,
+        settings: &Settings,
+        position: usize,
+    ) -> Option<Self> {
+        Self::run_after(ray, objects, at, settings, |clusters| {
+            for set in clusters
+                .iter_mut()
+                .filter_map(|it| it.groups.get_mut(position))
+            {
+                set.wanted = set.hosts;
+            }
+        })
+    }
+
+    /// The same for the cluster that a RayService's upgrade starts beside the first.
+    pub fn of_second_cluster(
+        ray: Ray<'_>,
+        objects: &[Node],
+        at: At,
+        settings: &Settings,
+    ) -> Option<Self> {
+        Self::run_after(ray, objects, at, settings, |clusters| {
+            clusters.extend_from_within(..);
+        })
+    }
+
+    /// The trial of the last cluster, once `prepare` has changed them.
+    fn run_after(
+        ray: Ray<'_>,
+        objects: &[Node],
+        at: At,
+        settings: &Settings,
+        prepare: impl FnOnce(&mut Vec<PlannedCluster<'_>>),
+    ) -> Option<Self> {
         let text = SideText::of_objects(objects.iter().cloned().map(without_status));
         let inventory = Inventory::of_text(&text);
         let mut plan = Plan::default();
         let workloads = [Cow::Borrowed(ray.workload)];
         let mut clusters = planned::clusters(&workloads, &[ray], at, &mut plan.notes);
+        prepare(&mut clusters);
         crate::create_pods(&mut clusters, &inventory, settings, &mut plan);
         let cluster = clusters.pop()?;
         Some(Self {
             plan,
+            groups_at_zero: cluster.groups_at_zero().collect(),
             groups: cluster.groups,
             submitter: cluster.submitter,
         })

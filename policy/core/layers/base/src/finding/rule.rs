@@ -142,4 +142,8 @@ pub enum Scope {
     Queues,
     /// Likewise for `plan --demands`.
     Demands,
+    /// Likewise for `plan --prices`.
+    Prices,
+    /// Likewise for `plan --cluster`.
+    Dump,
 }

@@ -60,7 +60,19 @@ impl<'a> PodSpec<'a> {
     /// The most that the containers need at any one time. `None` if none of them names the
     /// resource.
     pub fn containers_request(self, resource: &str) -> Option<Quantity> {
-        let asked = |container: Container<'_>| container.resources().request(resource).quantity();
+        self.most_at_once(|container| container.resources().request(resource).quantity())
+    }
+
+    /// The Pod's own limit on a resource, or else the sum of those that its containers have.
+    pub fn limit(self, resource: &str) -> Option<Quantity> {
+        let own = self.resources().limits().get(resource).quantity();
+        let limit = own.or_else(|| {
+            self.most_at_once(|container| container.resources().limits().get(resource).quantity())
+        })?;
+        Some(limit + self.overhead().get(resource).quantity().unwrap_or_default())
+    }
+
+    fn most_at_once(self, asked: impl Fn(Container<'_>) -> Option<Quantity>) -> Option<Quantity> {
         if self
             .all_containers()
             .all(|container| asked(container).is_none())

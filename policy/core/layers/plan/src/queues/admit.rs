@@ -45,12 +45,12 @@ struct GroupPods<'a> {
 }
 
 /// One cluster in its queue.
-struct Admission<'a> {
+struct Admission<'a, 'p> {
     ledger: &'a mut Ledger,
     queue: QueueId,
     /// Empty if there is no gang.
     task_groups: Vec<GangPart>,
-    groups: Vec<GroupPods<'a>>,
+    groups: &'a mut [GroupPods<'p>],
     /// The answer so far.
     gang: &'a mut Gang,
 }
@@ -64,7 +64,8 @@ impl Scheduler {
         }
     }
 
-    pub fn admit(&mut self, cluster: &PlannedCluster<'_>, head: Pod<'_>) -> Gang {
+    /// The verdict, and how many Pods of each group get quota.
+    pub fn admit(&mut self, cluster: &PlannedCluster<'_>, head: Pod<'_>) -> (Gang, Vec<i64>) {
         let id = application_id(head, cluster.namespace);
         let mut reasons = Vec::new();
         let mut task_groups = Vec::new();
@@ -87,7 +88,7 @@ impl Scheduler {
             application
         };
 
-        let groups = pods_of(cluster);
+        let mut groups = pods_of(cluster);
         let mut gang = Gang {
             name: cluster.name.clone(),
             queue: None,
@@ -99,6 +100,7 @@ impl Scheduler {
             },
             left: Amounts::default(),
             short: Vec::new(),
+            kueue: None,
             reasons,
         };
         match application.queue.clone() {
@@ -107,7 +109,7 @@ impl Scheduler {
                     ledger: &mut self.ledger,
                     queue,
                     task_groups,
-                    groups,
+                    groups: &mut groups,
                     gang: &mut gang,
                 };
                 admission.run(&id, &mut application);
@@ -118,7 +120,7 @@ impl Scheduler {
             }
         }
         self.applications.insert(id, application);
-        gang
+        (gang, groups.iter().map(|group| group.bound).collect())
     }
 
     fn new_application(
@@ -140,7 +142,7 @@ impl Scheduler {
     }
 }
 
-impl Admission<'_> {
+impl Admission<'_, '_> {
     fn run(mut self, id: &str, application: &mut Application) {
         self.gang.queue = Some(self.ledger.queues[self.queue].path.clone());
         self.gang.left = self.ledger.left(self.queue);
@@ -266,7 +268,7 @@ impl Admission<'_> {
     fn bind_other_pods(&mut self) {
         let mut bound = 0_i64;
         let mut all = 0_i64;
-        for group in &mut self.groups {
+        for group in self.groups.iter_mut() {
             let waiting = group.count - group.bound;
             group.bound += self.ledger.take(self.queue, &group.each, waiting);
             bound = bound.saturating_add(group.bound);
@@ -288,7 +290,7 @@ impl Admission<'_> {
             self.gang.reasons.push(reason.to_owned());
         }
         let opening = format!("{bound} of its {all} pods get quota; to start it still needs");
-        self.note_shortfalls(&opening, &still_needed(&self.groups), Capacity::Left);
+        self.note_shortfalls(&opening, &still_needed(self.groups), Capacity::Left);
     }
 
     /// Adds a reason that starts with `opening` for each resource that there is too little of.
@@ -352,13 +354,18 @@ fn task_groups_of(head: Pod<'_>) -> Result<Vec<GangPart>, String> {
 fn pods_of<'a>(cluster: &'a PlannedCluster<'_>) -> Vec<GroupPods<'a>> {
     let mut groups = Vec::new();
     for (group, set) in cluster.workload.groups.iter().zip(&cluster.groups) {
-        let needed = sizes::fewest_pods(group);
+        // YuniKorn does not wait for Pods that are never created.
+        let needed = sizes::fewest_pods(group).min(set.count());
         groups.push(GroupPods::new(set.pod(), needed, set.count()));
     }
     if let Some(submitter) = &cluster.submitter
         && submitter.pod().spec().scheduler_name().str() == Some("yunikorn")
     {
-        groups.push(GroupPods::new(submitter.pod(), 1, submitter.count()));
+        groups.push(GroupPods::new(
+            submitter.pod(),
+            submitter.count(),
+            submitter.count(),
+        ));
     }
     groups
 }

@@ -12,14 +12,15 @@ use serde::Serialize;
 
 use super::{Amounts, Plan, PlannedCluster};
 use crate::inventory::Objects;
+use crate::{Step, Stop};
 
-/// What YuniKorn does with one cluster.
+/// What Kueue or YuniKorn does with one cluster.
 #[derive(Clone, Debug, Serialize)]
 pub struct Gang {
     /// The cluster's name.
     #[serde(skip)]
     pub name: String,
-    /// The full name of the queue that the placement rules choose, if they choose one.
+    /// Kueue's ClusterQueue, or the full name of the queue that YuniKorn's placement rules choose.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue: Option<String>,
     /// What becomes of it.
@@ -33,6 +34,9 @@ pub struct Gang {
     pub short: Vec<String>,
     /// The same in words.
     pub reasons: Vec<String>,
+    /// The rest of the answer, if Kueue's queues are given.
+    #[serde(flatten)]
+    pub kueue: Option<crate::KueueAnswer>,
 }
 
 /// What becomes of a gang.
@@ -43,7 +47,7 @@ pub enum Verdict {
     Starts,
     /// Some of them do not, for now.
     Waits,
-    /// YuniKorn fails the application.
+    /// YuniKorn fails the application, or Kueue would not admit it even to an empty cluster.
     Rejected,
 }
 
@@ -70,7 +74,7 @@ pub struct QueueUse {
     pub used: Amounts,
 }
 
-pub(super) fn answer(clusters: &[PlannedCluster<'_>], objects: &Objects<'_>, plan: &mut Plan) {
+pub(super) fn answer(clusters: &mut [PlannedCluster<'_>], objects: &Objects<'_>, plan: &mut Plan) {
     let Some(config) = config::read(objects) else {
         return;
     };
@@ -82,17 +86,27 @@ pub(super) fn answer(clusters: &[PlannedCluster<'_>], objects: &Objects<'_>, pla
     }
     let mut scheduler = admit::Scheduler::new(config);
     let mut gangs = Vec::new();
-    for cluster in clusters.iter().filter(|cluster| !cluster.is_suspended) {
-        let Some(head) = cluster.workload.head().map(|head| head.pod()) else {
+    for cluster in clusters {
+        // YuniKorn learns of a cluster from its head.
+        let Some(head) = cluster.groups.first().filter(|head| head.count() > 0) else {
             continue;
         };
+        let head = head.pod();
         if head.spec().scheduler_name().str() != Some("yunikorn") {
             let name = quote(&cluster.name);
             plan.notes.push(format!(
                 "the pods of {name} do not name YuniKorn, but are planned as if they reached it"
             ));
         }
-        gangs.push(scheduler.admit(cluster, head));
+        let (gang, bound) = scheduler.admit(cluster, head);
+        let reason = gang
+            .reasons
+            .last()
+            .map_or("its queue is full", String::as_str);
+        for (set, bound) in cluster.pod_sets_mut().zip(bound) {
+            set.stop(set.count() - bound, Stop::new(Step::Queue, reason));
+        }
+        gangs.push(gang);
     }
     let used_queues = gangs.iter().filter_map(|gang| gang.queue.as_deref());
     plan.queues = Some(scheduler.ledger.summary(used_queues));
