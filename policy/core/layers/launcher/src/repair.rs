@@ -34,7 +34,7 @@ pub(super) fn repair(node: &Node, shape: &Shape) -> Option<Fix> {
             Some(Fix::safe("Make it a list", set(as_list(key, text)?)))
         }
         (Shape::Choice(words), Value::Str(word)) => {
-            let near = suggest(word, words.iter().map(|word| word.as_str()))?;
+            let near = suggest(word, words.iter().copied())?;
             Some(Fix::guess(format!("Write `{near}`"), set(near.into())))
         }
         // The ARN of a role is no profile under any key.

@@ -162,7 +162,7 @@ impl Reporter for ShapeCheck<'_> {
             finding
                 .help(format!("it belongs under `{}`{form}", home.key))
                 .fix(move_below(key, home));
-            return Some(vec![home.key.clone(), key.name.into()]);
+            return Some(vec![home.key.into(), key.name.into()]);
         }
         if outer.is_some_and(|outer| outer.member(key.name).is_some()) {
             let fix = key
@@ -237,7 +237,7 @@ fn home_below<'s>(key: &str, shape: &'s Shape) -> Option<&'s Member> {
 /// Moves an entry into `home`, if its place there is free and its value would do.
 fn move_below(key: UnknownKey<'_>, home: &Member) -> Option<Fix> {
     let map = key.map.node()?;
-    if !key.map.get(&home.key).get(key.name).is_absent() {
+    if !key.map.get(home.key).get(key.name).is_absent() {
         return None;
     }
     // An image in a `docker` of its own would lack a container's name, and the reverse.
@@ -252,7 +252,7 @@ fn move_below(key: UnknownKey<'_>, home: &Member) -> Option<Fix> {
     {
         return None;
     }
-    Some(move_to(key, map.locate().key(&home.key).key(key.name)))
+    Some(move_to(key, map.locate().key(home.key).key(key.name)))
 }
 
 fn move_to(key: UnknownKey<'_>, to: Place) -> Fix {

@@ -184,7 +184,7 @@ fn provider_weight(provider: &Entry) -> usize {
         if suggest(key, ["type"]).is_none() || value == "aks" {
             continue;
         }
-        match suggest(value, known.iter().map(|name| name.as_str())) {
+        match suggest(value, known.iter().copied()) {
             Some(name) if name.eq_ignore_ascii_case(value) => return 2,
             Some(_) => weight = 1,
             None => {}
@@ -201,7 +201,7 @@ impl Entry<'_> {
 
 /// The top-level keys of which every VM cluster file has one, or a slip for one.
 pub fn telling_keys() -> impl Iterator<Item = &'static str> {
-    let current = CLUSTER.members().iter().map(|member| member.key.as_str());
+    let current = CLUSTER.members().iter().map(|member| member.key);
     // Every Kubernetes object has `metadata`, which counts for nothing here.
     current.chain(OLD_KEYS).filter(|key| *key != "metadata")
 }

@@ -76,7 +76,7 @@ fn take_rays_own(arguments: &mut Node, has_own_key: bool, report: &mut Report) -
         };
         // Ray reads this list itself, while `ray up` runs.
         if key == "SubnetIds" {
-            let ids = Shape::List(Box::new(Shape::Leaf(Type::String)));
+            let ids = Shape::List(&Shape::Leaf(Type::String));
             ShapeCheck {
                 owner: "Ray",
                 outcome: STOPS,

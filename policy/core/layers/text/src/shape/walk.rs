@@ -6,6 +6,11 @@ use super::{Shape, UnknownKey, unknown_keys};
 
 /// Turns the faults that [`check`] meets into findings.
 pub trait Reporter {
+    /// The release of the document's reader, if that is known. A key of other releases is unknown.
+    fn release(&self) -> Option<u64> {
+        None
+    }
+
     /// `shape` does not admit `node`.
     fn wrong_type(&mut self, node: &Node, shape: &Shape);
 
@@ -40,18 +45,29 @@ pub fn check(node: &mut Node, shape: &Shape, outer: Option<&Shape>, reporter: &m
                 check(item, item_shape, None, reporter);
             }
         }
-        Shape::Map { others, .. } => {
+        Shape::Map { .. } => {
             for (key, value) in node.entries_mut().into_iter().flatten() {
-                if let Some(value_shape) = shape.member(key).or(shape.others()) {
+                let value_shape = match shape.entry(key) {
+                    Some(member) if !member.is_in(reporter.release()) => None,
+                    Some(member) if member.nullable && value.field().is_absent() => None,
+                    Some(member) => Some(member.shape),
+                    None => shape.others(),
+                };
+                if let Some(value_shape) = value_shape {
                     check(value, value_shape, Some(shape), reporter);
                 }
             }
-            if others.is_none() {
+            if shape.others().is_none() {
                 remove_unknown_keys(node, shape, outer, reporter);
             }
             poison_missing_keys(node, shape, reporter);
         }
-        Shape::Leaf(_) | Shape::Choice(_) => {}
+        Shape::Either(forms) => {
+            if let Some(form) = forms.iter().find(|form| form.admits(node)) {
+                check(node, form, outer, reporter);
+            }
+        }
+        Shape::Leaf(_) | Shape::Choice(_) | Shape::Number(_) => {}
     }
 }
 
@@ -61,12 +77,17 @@ fn remove_unknown_keys(
     outer: Option<&Shape>,
     reporter: &mut impl Reporter,
 ) {
+    let release = reporter.release();
+    let members = shape.members().iter();
+    let known = members
+        .filter(|member| member.is_in(release))
+        .map(|member| member.key);
     let mut meant_paths = Vec::new();
-    for key in unknown_keys(map.field(), shape.keys()) {
+    for key in unknown_keys(map.field(), known.clone().map(|key| -> &str { key })) {
         meant_paths.extend(reporter.unknown_key(key, shape, outer));
     }
     if let Some(entries) = map.entries_mut() {
-        entries.retain(|(key, _)| shape.member(key).is_some());
+        entries.retain(|(key, _)| known.clone().any(|name| name == key));
     }
     for path in meant_paths {
         let meant = path.iter().fold(&mut *map, |node, key| node.entry(key));
@@ -78,10 +99,10 @@ fn remove_unknown_keys(
 
 fn poison_missing_keys(map: &mut Node, shape: &Shape, reporter: &mut impl Reporter) {
     for member in shape.members().iter().filter(|member| member.required) {
-        let field = map.field().get(&member.key);
+        let field = map.field().get(member.key);
         if field.is_absent() {
             reporter.missing_key(field);
-            map.entry(&member.key).value = Value::Poisoned;
+            map.entry(member.key).value = Value::Poisoned;
         }
     }
 }
