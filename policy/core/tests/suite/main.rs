@@ -9,6 +9,7 @@ mod go_values;
 mod input;
 mod kubernetes;
 mod launcher;
+mod launcher_commands;
 mod launcher_repairs;
 mod launcher_signs;
 mod neighbours;

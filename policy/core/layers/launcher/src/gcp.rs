@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rayward_base::finding::{Report, quote};
+use rayward_base::finding::{Fix, Patch, Report, quote, rules};
 use rayward_base::tree::{Field, Node, node};
 use regex_lite::Regex;
 
@@ -11,6 +11,44 @@ use super::python::pattern;
 use super::request::{Launch, Request, Source};
 use super::schema::{INVALID_VALUE, STOPS, require};
 use super::views::{Config, Gce, VmNodeType};
+
+rules! {
+    /// A machine with a GPU is left to migrate during host maintenance.
+    ///
+    /// That is Compute Engine's default, and it refuses it for a machine with a GPU. A Spot or
+    /// preemptible machine never migrates.
+    GPU_MIGRATES = "gpu-with-live-migration", Launcher, Warning {
+        mirrors: "Compute Engine instances.insert",
+        scope: Launcher,
+        bad: r"
+provider: {type: gcp, project_id: demo, region: us-west1, availability_zone: us-west1-a}
+available_node_types:
+  head:
+    resources: {CPU: 2}
+    node_config: {InstanceType: null, machineType: n1-standard-2}
+  worker:
+    resources: {CPU: 4, GPU: 1}
+    node_config:
+      InstanceType: null
+      machineType: g2-standard-4",
+        good: r"
+provider: {type: gcp, project_id: demo, region: us-west1, availability_zone: us-west1-a}
+available_node_types:
+  head:
+    resources: {CPU: 2}
+    node_config: {InstanceType: null, machineType: n1-standard-2}
+  worker:
+    resources: {CPU: 4, GPU: 1}
+    node_config:
+      InstanceType: null
+      machineType: g2-standard-4
+      scheduling:
+        onHostMaintenance: TERMINATE",
+    }
+}
+
+/// The series of machines that come with GPUs.
+const GPU_SERIES: [&str; 6] = ["a2", "a3", "a4", "a4x", "g2", "g4"];
 
 /// What `ray-<cluster>-worker` leaves of the 55 characters that a node's name may have.
 const LONGEST_NAME: usize = 55 - "ray--worker".len();
@@ -51,6 +89,7 @@ pub(super) fn check(config: Config, report: &mut Report) {
     {
         let node: Gce = node_type.config();
         check_machine(node, report);
+        check_maintenance(node_type, report);
         if provider.internal_ips().is_true()
             && adds_network
             && !is_tpu(node)
@@ -145,6 +184,60 @@ fn check_machine(node: Gce, report: &mut Report) {
             report,
         );
     }
+}
+
+fn check_maintenance(node_type: VmNodeType, report: &mut Report) {
+    let node: Gce = node_type.config();
+    // A machine type may be given as a URL.
+    let machine = node.machine_type().text().rsplit('/').next();
+    let series = machine.and_then(|machine| machine.split('-').next());
+    let gpu = if node.gpus().has_content() {
+        node.gpus()
+    } else if series.is_some_and(|series| GPU_SERIES.contains(&series)) {
+        node.machine_type()
+    } else {
+        return;
+    };
+    if is_tpu(node) || !node.template().is_absent() {
+        return;
+    }
+
+    // Ray's own examples write `scheduling` as a list of one-key maps.
+    let scheduling = node.scheduling();
+    let setting = |key| {
+        let mut maps = scheduling.items().chain([scheduling]);
+        maps.find_map(|map| map.get(key).set())
+    };
+    let never_migrates = setting("preemptible").is_some_and(|is| is.is_true() || is.says_true())
+        || setting("provisioningModel").is_some_and(|model| model.text() != "STANDARD");
+    let maintenance = setting("onHostMaintenance");
+    let migrates = match maintenance {
+        Some(policy) => policy.text().eq_ignore_ascii_case("MIGRATE"),
+        None => !never_migrates,
+    };
+    if !migrates {
+        return;
+    }
+
+    let message = format!(
+        "a machine with a GPU cannot migrate during host maintenance, so Compute Engine refuses \
+         it; {}",
+        node_type.outcome()
+    );
+    let finding = report.add(&GPU_MIGRATES, maintenance.unwrap_or(gpu), message);
+    finding.help("set `scheduling.onHostMaintenance` to `TERMINATE`");
+    if maintenance.is_some() {
+        finding.related(gpu, "the GPU comes from here");
+    }
+    let first_map = scheduling.item(0).set().unwrap_or(scheduling);
+    let policy = match maintenance {
+        Some(written) => written.place(),
+        None => first_map.place().key("onHostMaintenance"),
+    };
+    finding.fix(Fix::guess(
+        "Stop the machine for maintenance",
+        [Patch::Set(policy, "TERMINATE".into())],
+    ));
 }
 
 fn check_pattern(field: Field, form: &Regex, described: &str, report: &mut Report) {

@@ -5,6 +5,7 @@
 mod aws;
 mod azure;
 mod cluster;
+mod commands;
 mod defaults;
 mod gcp;
 mod head;
@@ -82,6 +83,7 @@ fn check(config: Config, report: &mut Report) {
     workers::check(config, report);
     resources::check(config, report);
     setup::check(config, report);
+    commands::check(config, report);
     match config.cloud() {
         Some(Cloud::Aws) => aws::check(config, report),
         Some(Cloud::Gcp) => gcp::check(config, report),
@@ -97,5 +99,7 @@ pub const RULES: Rules = Rules::Folder(&[
     workers::RULES,
     resources::RULES,
     ignored::RULES,
+    commands::ALL_RULES,
     aws::ALL_RULES,
+    gcp::RULES,
 ]);

@@ -15,7 +15,12 @@ views! {
         head_type: "head_node_type",
         available_node_types: "available_node_types",
         setup_commands: "setup_commands",
+        initialization_commands: "initialization_commands",
+        head_setup_commands: "head_setup_commands",
+        worker_setup_commands: "worker_setup_commands",
         head_start_commands: "head_start_ray_commands",
+        worker_start_commands: "worker_start_ray_commands",
+        file_mounts: "file_mounts",
     }
 
     /// `provider`. Each cloud has a few of these fields.
@@ -34,6 +39,8 @@ views! {
         worker_ips: "worker_ips",
         coordinator: "coordinator_address",
         no_updaters: "disable_node_updaters",
+        credentials: "aws_credentials",
+        cloudwatch: "cloudwatch",
     }
 
     /// The security group that Ray makes on AWS.
@@ -108,6 +115,9 @@ views! {
         network: "networkConfig",
         labels: "labels",
         accounts: "serviceAccounts",
+        gpus: "guestAccelerators",
+        scheduling: "scheduling",
+        template: "sourceInstanceTemplate",
     }
 
     /// A TPU by generation and topology.
@@ -165,6 +175,13 @@ impl<'a> Config<'a> {
     /// Whether the cluster is one of local machines, which Ray does not launch.
     pub(super) fn is_local(self) -> bool {
         self.provider().kind().text() == "local"
+    }
+
+    /// The types of which workers may be launched. The head's type can be one of them.
+    pub(super) fn launched_types(self) -> impl Iterator<Item = VmNodeType<'a>> + Clone {
+        let has_workers = whole(self.max_workers()) != Some(0);
+        self.node_types()
+            .filter(move |node_type| has_workers && node_type.max() != Some(0))
     }
 
     /// The sum of every node type's `min_workers`.

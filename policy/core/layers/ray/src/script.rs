@@ -120,13 +120,9 @@ impl Script {
 
     /// The commands that run `ray start`.
     pub fn ray_starts(&self) -> impl DoubleEndedIterator<Item = &Command> {
-        self.commands.iter().filter(|command| {
-            let names_it = command
-                .words
-                .windows(2)
-                .any(|pair| pair == ["ray", "start"]);
-            names_it && command.words[0] != "echo"
-        })
+        self.commands
+            .iter()
+            .filter(|command| command.is_ray_start())
     }
 }
 

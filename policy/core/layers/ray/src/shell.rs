@@ -294,6 +294,13 @@ impl Command {
         let range = start..start + piece.trim().len();
         Some(Self { words, range, end })
     }
+
+    /// Whether it runs `ray start`, from any folder and behind any wrapper.
+    pub fn is_ray_start(&self) -> bool {
+        let is_ray = |word: &str| word == "ray" || word.ends_with("/ray");
+        let mut pairs = self.words.windows(2);
+        pairs.any(|pair| is_ray(&pair[0]) && pair[1] == "start") && self.words[0] != "echo"
+    }
 }
 
 /// The commands of a script, up to any part that is not read.

@@ -5,6 +5,7 @@ mod arguments;
 mod groups;
 mod network;
 mod request;
+mod roles;
 mod tags;
 
 pub(super) use arguments::check_arguments;
@@ -55,6 +56,7 @@ pub(super) fn check(config: Config, report: &mut Report) {
     network::check(config, report);
     groups::check(config, report);
     access::check(config, report);
+    roles::check(config, report);
     tags::check(config, report);
 }
 
@@ -84,5 +86,10 @@ fn check_images(config: Config, report: &mut Report) {
     }
 }
 
-pub(super) const ALL_RULES: Rules =
-    Rules::Folder(&[RULES, network::RULES, groups::RULES, tags::RULES]);
+pub(super) const ALL_RULES: Rules = Rules::Folder(&[
+    RULES,
+    network::RULES,
+    groups::RULES,
+    roles::RULES,
+    tags::RULES,
+]);
