@@ -179,7 +179,7 @@ missing-connection-settings:
         workerGroupSpecs: [{template: *secured}]
         enableInTreeAutoscaling: true
         autoscalerOptions: {env: *tls}
-    - {alone: true, head: {template: {spec: {containers: [{env: [{name: RAY_AUTH_MODE, value: token}]}]}}}}
+    - {alone: true, head: {template: {spec: {containers: [{env: [{name: RAY_AUTH_MODE, value: token}, {name: RAY_AUTH_TOKEN, valueFrom: {secretKeyRef: {name: ray, key: token}}}]}]}}}}
   spared:
     - spec: {headGroupSpec: {template: *secured}, workerGroupSpecs: [{template: *secured}]}
     - container: {env: [{name: RAY_USE_TLS, value: "0"}]}

@@ -3,7 +3,7 @@
 use rayward_base::finding::{Fix, Patch, Report, quote, rules};
 use rayward_base::tree::Field;
 use rayward_kuberay::model::ClusterSpec;
-use rayward_ray::{Ray, RayNode};
+use rayward_ray::{Ray, RayNode, StartFlag};
 
 use crate::Context;
 
@@ -78,7 +78,7 @@ pub(super) fn check(context: &Context, report: &mut Report) {
 }
 
 fn check_gcs_port(spec: ClusterSpec<'_>, head: RayNode<'_>, report: &mut Report) {
-    let Some(port) = head.number("port") else {
+    let Some((port, field)) = gcs_port(head) else {
         return;
     };
     // The user's own command may point the autoscaler elsewhere.
@@ -89,9 +89,18 @@ fn check_gcs_port(spec: ClusterSpec<'_>, head: RayNode<'_>, report: &mut Report)
     let message =
         format!("the GCS listens on {port}, but the autoscaler only tries 6379, so nothing scales");
     report
-        .add(&AUTOSCALER_WRONG_GCS_PORT, head.param("port"), message)
+        .add(&AUTOSCALER_WRONG_GCS_PORT, field, message)
         .related(spec.enable_autoscaling(), "autoscaling is on")
         .help("keep the GCS on 6379");
+}
+
+/// The port that the head's `ray start` gives the GCS, and where that is written.
+fn gcs_port(head: RayNode<'_>) -> Option<(i64, Field<'_>)> {
+    let Some((script, command)) = head.own_ray_start() else {
+        return Some((head.number("port")?, head.param("port")));
+    };
+    let port = StartFlag::named(command, "port")?.value?.parse().ok()?;
+    Some((port, script.locate(&command.range).0))
 }
 
 fn runs_autoscaler_v1(ray: Ray<'_>, spec: ClusterSpec<'_>) -> bool {

@@ -31,7 +31,7 @@ template:
         good: "template: {}",
     }
 
-    /// Ray asks for a token by default, and the head is given none.
+    /// Ray asks for a token, and the head is given none.
     ///
     /// Ray 2.61 has token authentication on unless `RAY_AUTH_MODE` says otherwise, and without a
     /// token `ray start` exits. KubeRay sets that variable only from release 1.8.
@@ -142,7 +142,7 @@ pub(super) fn check(context: &Context, report: &mut Report) {
             });
         }
         check_agreement(&TOKEN, &peers, report);
-        check_default_token(head, report);
+        check_head_has_token(head, report);
     }
     if let Some(job) = context.workload.job() {
         check_submitter_sends_token(job.spec(), spec, report);
@@ -248,12 +248,22 @@ fn describe_gap(
     None
 }
 
-fn check_default_token(head: RayNode<'_>, report: &mut Report) {
+fn check_head_has_token(head: RayNode<'_>, report: &mut Report) {
     // Newer releases of KubeRay add a variable of their own.
     let container = head.rendered_container();
-    let asks_for_token = head.image_version() >= Some(RayVersion(2, 61, 0));
-    let variables = [AUTH_MODE, AUTH_TOKEN, AUTH_TOKEN_PATH];
-    if !asks_for_token || !variables.iter().all(|name| lacks(container, name)) {
+    let may_make_token = names_in_command(container, "token");
+    if !lacks_token(container) || may_make_token {
+        return;
+    }
+    let has_tokens = head.image_version() >= Some(RayVersion(2, 52, 0));
+    if let Some(switch) = TOKEN.switch_in(head.container()).filter(|_| has_tokens) {
+        let message = "token authentication is on and the head has no token, so `ray start` exits";
+        let help = format!("set `authOptions.mode: token` instead, or add `{AUTH_TOKEN}`");
+        report.add(&AUTH_TOKEN_MISSING, switch, message).help(help);
+        return;
+    }
+    let asks_by_default = head.image_version() >= Some(RayVersion(2, 61, 0));
+    if !asks_by_default || !lacks(container, AUTH_MODE) {
         return;
     }
     let message = "this Ray asks for a token and gets none, so `ray start` exits";

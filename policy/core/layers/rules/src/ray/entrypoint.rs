@@ -89,7 +89,7 @@ spec:
 ",
     }
 
-    /// Backticks in a quoted argument of the entrypoint are run as a command after all.
+    /// Backticks or `$(…)` in a quoted argument of the entrypoint are run as a command after all.
     ///
     /// Before Ray 2.56, `ray job submit` puts each argument in double quotes or none, and a shell
     /// on the head reads it again.
@@ -172,15 +172,9 @@ pub(super) fn check_script_is_mounted(
     report: &mut Report,
 ) {
     let text = job.entrypoint().text();
-    let mut words = text.split([' ', '\n', '\'', '"', ';']);
-    let script = words.find(|word| word.ends_with(".py") || word.ends_with(".sh"));
-    let (Some(path), Some(first_host)) = (script, hosts.first()) else {
+    let (Some(path), Some(first_host)) = (path_of_code(text), hosts.first()) else {
         return;
     };
-    // A relative path depends on the working directory.
-    if !path.starts_with('/') {
-        return;
-    }
     if hosts
         .iter()
         .any(|host| mount_of(host.rendered_container(), path).is_some())
@@ -204,6 +198,19 @@ pub(super) fn check_script_is_mounted(
         .focus(Focus::Within(start..start + path.len()))
         .related(mount, "it is mounted here")
         .help(format!("mount the volume in {title} too"));
+}
+
+/// The absolute path that an entrypoint runs or changes to. A relative one depends on the working
+/// directory.
+fn path_of_code(entrypoint: &str) -> Option<&str> {
+    let words = entrypoint.split([' ', '\n', '\'', '"', ';']);
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let script = words
+        .iter()
+        .find(|word| word.ends_with(".py") || word.ends_with(".sh"));
+    let folder = words.iter().skip_while(|word| **word != "cd").nth(1);
+    let mut paths = [script, folder, words.first()].into_iter().flatten();
+    paths.find(|path| path.starts_with('/')).copied()
 }
 
 /// The piece at which the submitter's shell finds a syntax error.
@@ -240,6 +247,16 @@ fn report_if_invalid(entrypoint: &Entrypoint<'_>, report: &mut Report) -> bool {
         };
         let message = format!("the entrypoint {fault}, so the submitter stops at a syntax error");
         add(token.range, &message, help);
+        return true;
+    }
+
+    if entrypoint.text.trim_start().starts_with("[\"") {
+        let message = "the entrypoint is a command line, so `[` becomes part of the program's name";
+        add(
+            0..entrypoint.text.len(),
+            message,
+            "join the words by spaces",
+        );
         return true;
     }
 
@@ -392,7 +409,7 @@ fn check_substitutions(workload: &Workload, entrypoint: &Entrypoint<'_>, report:
 
 fn check_backticks(entrypoint: &Entrypoint<'_>, report: &mut Report) {
     let field = entrypoint.job.entrypoint();
-    let Some(at) = field.text().find('`') else {
+    let Some(at) = field.text().find('`').or(field.text().find("$(")) else {
         return;
     };
     // Backticks that nothing quotes, or that are in the script of a shell, are meant to run.
@@ -405,7 +422,7 @@ fn check_backticks(entrypoint: &Entrypoint<'_>, report: &mut Report) {
     if is_unquoted || runs_shell {
         return;
     }
-    let message = "Ray drops these quotes, so the head runs what is in backticks";
+    let message = "Ray drops these quotes, so the head runs this part as a command";
     report
         .add(&ENTRYPOINT_REQUOTED, field, message)
         .focus(Focus::Within(at..at + 1))

@@ -238,6 +238,9 @@ fn check_variables(node: RayNode<'_>, name: &str, report: &mut Report) {
     let tokens = shell::scan(field.text());
     let unset = tokens.iter().find_map(|token| match token.kind {
         Syntax::Variable(variable) if !is_set(variable) => Some(variable),
+        Syntax::Substitution => {
+            kubernetes_variable(&field.text()[token.range.clone()]).filter(|name| !is_set(name))
+        }
         _ => None,
     });
     let Some(variable) = unset else { return };
@@ -248,6 +251,14 @@ fn check_variables(node: RayNode<'_>, name: &str, report: &mut Report) {
         _ => "add the variable to the Ray container's `env`, or write the value itself",
     };
     report.add(&UNSET_START_VARIABLE, field, message).help(help);
+}
+
+/// The name in `$(NAME)`. Kubernetes leaves an unknown one as it stands, and bash then finds no such
+/// program. A name in lower case, as in `$(hostname)`, is meant as one.
+fn kubernetes_variable(piece: &str) -> Option<&str> {
+    let name = piece.strip_prefix("$(")?.strip_suffix(')')?;
+    let is_of_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    (!name.is_empty() && name.chars().all(is_of_name)).then_some(name)
 }
 
 /// What bash does to a value that lacks quotes.

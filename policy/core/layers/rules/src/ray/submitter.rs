@@ -61,7 +61,8 @@ pub(super) fn check(context: &Context, report: &mut Report) {
         return;
     }
     let template = spec.submitter_template();
-    let shares_image = template.is_absent() || template.ray_container().image().text() == image;
+    let own_image = Image::new(template.ray_container().image().text());
+    let shares_image = template.is_absent() || own_image.shares_repository(Image::new(image));
     // A service account may bring pull secrets of its own.
     let may_pull = !template.spec().image_pull_secrets().is_absent()
         || !template.spec().service_account_name().is_absent();

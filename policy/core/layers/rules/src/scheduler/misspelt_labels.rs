@@ -20,7 +20,7 @@ rules! {
 }
 
 /// Each label, with the keys that people write for it and that are more than a slip away.
-const LABELS: [(&str, &[&str]); 7] = [
+const LABELS: [(&str, &[&str]); 9] = [
     (
         keys::GANG,
         &["ray.io/gang-scheduling", "ray.io/enable-gang-scheduling"],
@@ -43,6 +43,11 @@ const LABELS: [(&str, &[&str]); 7] = [
             "scheduling.volcano.sh/queue",
             "volcano.sh/queue",
         ],
+    ),
+    (keys::VOLCANO_TOPOLOGY_MODE, &[]),
+    (
+        keys::VOLCANO_HIGHEST_TIER,
+        &["volcano.sh/network-topology-highest-tier"],
     ),
     (keys::YUNIKORN_QUEUE, &["yunikorn.apache.org/queue-name"]),
     (

@@ -2,10 +2,11 @@
 
 mod gang;
 mod kai;
-mod kueue;
+pub(crate) mod kueue;
 mod misspelt_labels;
 mod queue;
 mod selectors;
+mod volcano;
 pub(crate) mod yunikorn;
 
 super::register!(
@@ -15,5 +16,6 @@ super::register!(
     misspelt_labels,
     queue,
     selectors,
+    volcano,
     yunikorn
 );

@@ -48,9 +48,11 @@ rules! {
 
 /// Each label with the schedulers under which it is read: by KubeRay, or by KAI from the resource
 /// itself.
-const READERS: [(&str, &[Scheduler]); 5] = [
+const READERS: [(&str, &[Scheduler]); 7] = [
     (keys::YUNIKORN_QUEUE, &[Scheduler::YuniKorn]),
+    (keys::YUNIKORN_APP_ID, &[Scheduler::YuniKorn]),
     (keys::VOLCANO_QUEUE, &[Scheduler::Volcano]),
+    (keys::VOLCANO_TOPOLOGY_MODE, &[Scheduler::Volcano]),
     (keys::KAI_QUEUE, &[Scheduler::Kai]),
     (keys::PRIORITY_CLASS, &[Scheduler::Volcano, Scheduler::Kai]),
     (
@@ -72,14 +74,25 @@ const KAI_NODE_POOL: &str = "kai.scheduler/node-pool";
 pub(super) fn check(context: &Context, report: &mut Report) {
     let workload = context.workload;
     match workload.target.scheduler {
-        Scheduler::YuniKorn => check_yunikorn_queue(
-            workload.own_metadata().labels().get(keys::YUNIKORN_QUEUE),
-            report,
-        ),
+        Scheduler::YuniKorn => check_yunikorn_queues(workload, report),
         Scheduler::Kai => check_kai_queue(workload, report),
         _ => {}
     }
     check_labels_are_read(workload, report);
+}
+
+fn check_yunikorn_queues(workload: &Workload, report: &mut Report) {
+    let own = workload.own_metadata().labels().get(keys::YUNIKORN_QUEUE);
+    if !own.is_absent() {
+        return check_yunikorn_queue(own, report);
+    }
+    // Without the resource's label, YuniKorn takes what each Pod says by itself.
+    for group in &workload.groups {
+        let pod = group.group().template().metadata();
+        let [label, annotation] =
+            [pod.labels(), pod.annotations()].map(|map| map.get(keys::YUNIKORN_QUEUE));
+        check_yunikorn_queue(label.set().unwrap_or(annotation), report);
+    }
 }
 
 fn check_yunikorn_queue(queue: Field<'_>, report: &mut Report) {

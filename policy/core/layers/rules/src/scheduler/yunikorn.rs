@@ -344,6 +344,15 @@ fn check_own_task_groups(spec: ClusterSpec<'_>, source: Field<'_>, report: &mut 
             "this task group lacks a name, members or resources, so there is no gang",
         );
     }
+    let mut amounts = groups
+        .clone()
+        .flat_map(|group| group.min_resource().entries());
+    if let Some((_, amount)) = amounts.find(|(_, amount)| amount.quantity().is_none()) {
+        return refuse(
+            yaml::within(amount),
+            "this is no quantity, so there is no gang",
+        );
+    }
     let names: HashSet<_> = groups.map(|group| group.name().text()).collect();
     if let Some(group) = spec
         .groups()
