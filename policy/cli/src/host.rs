@@ -142,8 +142,11 @@ pub(crate) fn failure(act: &str, path: &Path, error: &io::Error) -> anyhow::Erro
 
 /// A path with `/` between its parts, whatever the system.
 pub(crate) fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    let text = path.to_string_lossy();
+    match std::path::MAIN_SEPARATOR {
+        '/' => text.into_owned(),
+        separator => text.replace(separator, "/"),
+    }
 }
 
 /// The directory that holds a path.

@@ -4,24 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayward_core::analysis::{
-    ChartOptions, Content, InputText, Surroundings, analyze_with_releases, has_signs_of_ray,
-};
-use rayward_core::index::{Index, Neighbour, Questions};
+use rayward_core::Analysis;
+use rayward_core::analysis::{ChartOptions, InputText, Surroundings, analyze_with_releases};
+use rayward_core::index::Index;
 use rayward_core::report::{Assumed, Diagnostic, diagnostics};
 use rayward_core::sources::{self, releases};
 use rayward_core::tree::Node;
-use rayward_core::yaml::{self, Encoding};
-use rayward_core::{Analysis, analyze};
+use rayward_core::yaml::Encoding;
 
 use super::Skipped;
-use super::unit::is_stream;
-use crate::host::{Host, Kind};
-use crate::input::{Input, Skip, Source, is_stdin, may_concern_ray};
-
-/// So many bytes of a file that is not checked are searched for signs of Ray. An ignored one may be
-/// any heap of data.
-const SEARCHED_BYTES: usize = 1 << 20;
+use crate::host::Host;
+use crate::input::{Input, Skip, Source, is_stdin};
+use crate::repository::written::{Share, Sort};
 
 /// How files are treated.
 #[derive(Clone, Copy)]
@@ -99,45 +93,31 @@ pub struct Checked {
 
 /// What became of one file.
 pub(super) struct Outcome {
-    pub verdict: Result<Checked, Skipped>,
+    /// Most files of a repository are skipped, and need no room for findings.
+    pub verdict: Result<Box<Checked>, Skipped>,
     /// What its user should hear, apart from findings.
     pub note: Option<String>,
-    pub objects: Objects,
-    /// What its workloads wanted to know of the other files.
-    pub questions: Questions,
-}
-
-/// What a file brings to its unit.
-pub(super) enum Objects {
-    Summarised(Vec<Neighbour>),
-    /// It has nothing of Ray, so it has not been parsed.
-    Unparsed,
-    /// It is not applied as it stands.
-    NotApplied,
+    pub share: Share,
 }
 
 impl Outcome {
-    /// For a file that is not applied as it stands.
-    fn made(checked: Checked) -> Self {
+    fn checked(checked: Checked) -> Self {
         Self {
-            verdict: Ok(checked),
+            verdict: Ok(Box::new(checked)),
             note: None,
-            objects: Objects::NotApplied,
-            questions: Questions::default(),
+            share: Share::default(),
         }
     }
 
-    fn skipped(file: String, reason: Skip, objects: Objects) -> Self {
-        let has_signs_of_ray = reason != Skip::Unrelated;
+    fn skipped(input: &Input, reason: Skip) -> Self {
         Self {
             verdict: Err(Skipped {
-                file,
+                file: input.name(),
                 reason,
-                has_signs_of_ray,
+                has_signs_of_ray: reason != Skip::Unrelated,
             }),
             note: None,
-            objects,
-            questions: Questions::default(),
+            share: Share::default(),
         }
     }
 }
@@ -247,79 +227,65 @@ pub(super) fn check(
 ) -> Result<Outcome> {
     let is_found = !input.named || options.skip_unrelated;
     if input.is_part {
-        return Ok(Outcome::made(Checked::part(input.clone())));
+        return Ok(Outcome::checked(Checked::part(input.clone())));
     }
     if let Some(reason) = input.skip {
         return Ok(pass_over(host, input, reason, is_found));
+    }
+    if is_found && input.is_unrelated() {
+        return Ok(Outcome {
+            share: Sort::Unparsed.take_share(),
+            ..Outcome::skipped(input, Skip::Unrelated)
+        });
     }
     let mut source = match options.stdin {
         Some(bytes) if is_stdin(&input.path) => Source::decode(&input.path, bytes),
         _ => Source::read(host, &input.path)?,
     };
     source.name = input.name();
-    let are_values = releases::may_be_values(&source.text)
-        && releases::are_values(&sources::Source::written("", &*source.text));
-    let has_releases = || {
-        let written = sources::Source::written("", &*source.text);
-        !options.chart.releases_in(&written).is_empty()
-    };
-    let may_be_played =
-        are_values || options.chart.version.is_some() || releases::may_be_in(&source.text);
     // The releases of a file are units of its repository. A stream has none.
-    if may_be_played && is_stream(host, input) && has_releases() {
+    if input.is_stream && has_releases(&source.text, options.chart) {
         let surroundings = input.surroundings(None);
-        return Ok(Outcome::made(Checked {
+        return Ok(Outcome::checked(Checked {
             input: input.clone(),
             encoding: Some(source.encoding),
             ..Checked::with_releases(source.as_input(), surroundings, options.chart)
         }));
     }
-    if are_values {
-        let advice = "`--chart VERSION` checks them as values for KubeRay's";
-        let note = format!("{} holds values for another chart; {advice}", source.name);
-        return Ok(Outcome {
-            note: (!is_found).then_some(note),
-            ..Outcome::skipped(source.name, Skip::Values, Objects::NotApplied)
-        });
-    }
-    if is_found && !may_concern_ray(&source.text) {
-        return Ok(Outcome::skipped(
-            source.name,
-            Skip::Unrelated,
-            Objects::Unparsed,
-        ));
-    }
-    let text = InputText {
-        is_found,
-        ..source.as_input()
+    let mut sort = Sort::of(input, &source, is_found, unit);
+    let share = sort.take_share();
+    let name = &source.name;
+    let outcome = match sort {
+        Sort::Wanted(analysis) => Outcome {
+            note: (analysis.items.is_empty()).then(|| format!("{name} holds no Ray resource")),
+            ..Outcome::checked(Checked {
+                input: input.clone(),
+                encoding: Some(source.encoding),
+                is_found,
+                ..Checked::new(name, &source.text, &analysis)
+            })
+        },
+        Sort::Values => {
+            let advice = "`--chart VERSION` checks them as values for KubeRay's";
+            let note = format!("{name} holds values for another chart; {advice}");
+            Outcome {
+                note: (!is_found).then_some(note),
+                ..Outcome::skipped(input, Skip::Values)
+            }
+        }
+        Sort::Template => Outcome::skipped(input, Skip::Template),
+        Sort::Other(_) | Sort::Unparsed => Outcome::skipped(input, Skip::Unrelated),
     };
-    let analysis = analyze(text, input.surroundings(unit));
-    if is_found && analysis.content == Content::Template {
-        return Ok(Outcome::skipped(
-            source.name,
-            Skip::Template,
-            Objects::NotApplied,
-        ));
-    }
-    if is_found && analysis.content != Content::Ray {
-        let objects = Objects::Summarised(analysis.index.into_objects());
-        return Ok(Outcome::skipped(source.name, Skip::Unrelated, objects));
-    }
-    let checked = Checked {
-        input: input.clone(),
-        encoding: Some(source.encoding),
-        is_found,
-        ..Checked::new(&source.name, &source.text, &analysis)
-    };
-    Ok(Outcome {
-        verdict: Ok(checked),
-        note: analysis
-            .items
+    Ok(Outcome { share, ..outcome })
+}
+
+fn has_releases(text: &str, chart: &ChartOptions) -> bool {
+    let may_be_played =
+        chart.version.is_some() || releases::may_be_values(text) || releases::may_be_in(text);
+    may_be_played
+        && !chart
+            .releases_in(&sources::Source::written("", text))
             .is_empty()
-            .then(|| format!("{} holds no Ray resource", source.name)),
-        objects: Objects::Summarised(analysis.index.into_objects()),
-        questions: analysis.questions,
-    })
 }
 
 /// Looks at a file that is not to be checked, only to learn whether the report must name it.
@@ -330,7 +296,7 @@ fn pass_over(host: &dyn Host, input: &Input, reason: Skip, is_found: bool) -> Ou
         _ => "rayward.yaml excludes it",
     };
     let note = (!is_found).then(|| format!("skipped {file}: {why}"));
-    let has_signs_of_ray = starts_with_signs_of_ray(host, input);
+    let has_signs_of_ray = input.starts_with_signs_of_ray(host);
     // A JSON patch shows no sign of what it is for, so every patch counts as one.
     let keeps_reason = has_signs_of_ray || matches!(reason, Skip::Patch | Skip::Cluster);
     let reason = if keeps_reason {
@@ -345,20 +311,6 @@ fn pass_over(host: &dyn Host, input: &Input, reason: Skip, is_found: bool) -> Ou
             has_signs_of_ray,
         }),
         note,
-        objects: Objects::NotApplied,
-        questions: Questions::default(),
+        share: Share::default(),
     }
-}
-
-fn starts_with_signs_of_ray(host: &dyn Host, input: &Input) -> bool {
-    // To read a pipe could wait for ever.
-    if host
-        .kind(&input.path)
-        .is_ok_and(|kind| kind == Kind::Special)
-    {
-        return false;
-    }
-    // Nobody asked for this file, so it is no failure if it cannot be read.
-    host.read(&input.path, SEARCHED_BYTES)
-        .is_ok_and(|bytes| has_signs_of_ray(&yaml::decode(&bytes).0))
 }

@@ -12,10 +12,9 @@ use rayward_core::report::{Assumed, Diagnostic, FixTrial, Summary};
 use rayward_core::sources::Source;
 use serde::Serialize;
 
-use super::file::{Checked, Options};
+use super::file::{Checked, Options, Outcome};
 use super::made::Made;
-use super::unit::{self, is_stream};
-use super::unreadable;
+use super::{unit, unreadable};
 use crate::host::{self, Host};
 use crate::input::{Discovery, Input, Inputs, Skip};
 use crate::repository::Unit;
@@ -155,7 +154,10 @@ impl Run {
     fn warn_of_templates(&mut self, host: &dyn Host, inputs: &[Input]) {
         let names = self.skipped.iter().map(|skipped| skipped.file.clone());
         let positions: HashMap<_, _> = names.zip(0..).collect();
-        for input in inputs.iter().filter(|input| !is_stream(host, input)) {
+        for input in inputs
+            .iter()
+            .filter(|input| !input.is_stream && !input.is_unrelated())
+        {
             let Some(position) = positions.get(&input.name()).copied() else {
                 continue;
             };
@@ -192,12 +194,12 @@ impl Run {
         }
     }
 
-    fn add(&mut self, host: &dyn Host, result: unit::FileResult) {
+    fn add(&mut self, host: &dyn Host, result: Outcome) {
         if let Some(note) = &result.note {
             terminal::note(host, note);
         }
         match result.verdict {
-            Ok(file) => self.files.push(file),
+            Ok(file) => self.files.push(*file),
             Err(skipped) => self.skipped.push(skipped),
         }
     }

@@ -13,9 +13,9 @@ use super::Status;
 use crate::check::{Action, Baseline, Options, Repairs, Run, SourceRepairs, try_fixes};
 use crate::config::SettingsArgs;
 use crate::host::{Host, READ_LIMIT, Stdin, Stream};
-use crate::input::{Clusters, Inputs, Source, discover, is_stdin};
+use crate::input::{Clusters, Inputs, Source, is_stdin};
 use crate::reports::{Format, diff};
-use crate::repository::{self, Purpose};
+use crate::repository::{self, Plan, Purpose};
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -119,13 +119,19 @@ fn check(host: &dyn Host, args: &Args, stdin: Option<&[u8]>) -> Result<Run> {
         _ => None,
     };
     let stdin = stdin.or(read.as_deref());
-    let discovery = discover(
+    let Plan {
+        units,
+        discovery,
+        settings,
+    } = repository::plan(
         host,
         &mut inputs,
         stdin.map(|it| yaml::decode(it).0).as_deref(),
-    );
-    let settings = &discovery.complete(&args.settings);
-    let units = repository::plan(host, &mut inputs, settings, &mut clusters, Purpose::Check)?;
+        &args.settings,
+        &mut clusters,
+        Purpose::Check,
+    )?;
+    let settings = &settings;
     let options = Options {
         skip_unrelated: args.skip_unrelated,
         stdin,

@@ -47,19 +47,14 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         "{FILE_NAME} exists already; to start anew, move it away first"
     );
     let settings = SettingsArgs::default();
-    let mut inputs = Inputs::find_with(host, &args.paths, &settings, &mut Clusters::default())?;
-    if let Some(failure) = inputs.failures.pop() {
-        return Err(failure);
-    }
+    let inputs = Inputs::find_with(host, &args.paths, &settings, &mut Clusters::default())?;
+    let inputs = inputs.or_failure()?;
     // A named file must be readable, and a pipe can be read only once.
     let mut piped = None;
     for input in inputs.files.iter().filter(|input| input.named) {
-        let is_file = host
-            .kind(&input.path)
-            .is_ok_and(|it| it == host::Kind::File);
         let source = Source::read(host, &input.path)?;
         ensure!(
-            is_file || is_stdin(&input.path),
+            !input.is_stream || is_stdin(&input.path),
             "{} is a pipe; give it as `-`",
             source.name
         );

@@ -8,10 +8,12 @@ mod signs;
 mod source;
 mod tracked;
 mod walk;
+mod words;
 
 pub use cluster::{Cluster, Clusters};
 pub use kustomize::KUSTOMIZATION_NAMES;
 pub use operator::{Discovery, Texts, discover};
-pub use signs::may_concern_ray;
+pub use signs::{Glance, Signs};
 pub use source::{STDIN_NAME, Source, is_stdin};
 pub use walk::{Input, Inputs, Skip, has_manifest_extension, is_helmfile, leads_to_sibling};
+pub use words::may_concern_ray;

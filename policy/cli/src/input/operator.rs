@@ -4,14 +4,14 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use memchr::memmem::Finder;
 use rayward_core::Settings;
 use rayward_core::operator::{self, Found};
 use rayward_core::sources::Source;
 use rayward_core::sources::operator::{Evidence, may_show_operator};
 
-use super::tracked::Tracked;
+use super::tracked::tracked;
 use super::{Input, Inputs, is_stdin};
-use crate::config::SettingsArgs;
 use crate::host::{self, Host, Kind};
 use crate::terminal;
 
@@ -34,13 +34,6 @@ pub struct Discovery {
 }
 
 impl Discovery {
-    /// The flags for a later search of files, which then needs no discovery of its own.
-    pub fn complete(&self, flags: &SettingsArgs) -> SettingsArgs {
-        let mut flags = flags.clone();
-        flags.discovered.clone_from(&self.settings);
-        flags
-    }
-
     /// Says on standard error what was found, for a command that has no closing lines.
     pub fn note(&self, host: &dyn Host) {
         for found in &self.found {
@@ -97,18 +90,28 @@ pub fn discover(host: &dyn Host, inputs: &mut Inputs, piped: Option<&str>) -> Di
 impl Texts<'_> {
     /// What they show of the operator.
     pub fn evidence(&self) -> Evidence {
-        let sources = self.matching(may_show_operator);
+        let may_show = |input: &&Input| input.glance.is_none_or(|it| it.may_show_operator);
+        let files: Vec<_> = self.files.iter().copied().filter(may_show).collect();
+        let sources = self.matching_among(&files, may_show_operator);
         Evidence::gather(&sources, &|path| self.find(path))
     }
 
     /// Those that a test on their name and content picks.
     pub fn matching(&self, is_wanted: fn(&str, &str) -> bool) -> Vec<Rc<Source>> {
+        self.matching_among(&self.files, is_wanted)
+    }
+
+    fn matching_among(
+        &self,
+        files: &[&Input],
+        is_wanted: fn(&str, &str) -> bool,
+    ) -> Vec<Rc<Source>> {
         let Self { host, piped, .. } = *self;
-        let texts = host::map(host, &self.files, |input| {
+        let texts = host::map(host, files, |input| {
             read(host, input, piped).filter(|text| is_wanted(&input.name(), text))
         });
         let mut sources = Vec::new();
-        for (input, text) in self.files.iter().zip(texts) {
+        for (input, text) in files.iter().zip(texts) {
             sources.extend(text.map(|text| Source::written(input.name(), text)));
         }
         let cluster = self.files.first().and_then(|input| input.cluster.as_ref());
@@ -141,7 +144,7 @@ fn read(host: &dyn Host, input: &Input, piped: Option<&str>) -> Option<String> {
     if is_stdin(&input.path) {
         return piped.map(str::to_owned);
     }
-    if input.named && host.kind(&input.path).ok()? != Kind::File {
+    if input.is_stream {
         return None;
     }
     host::read_text(host, &input.path).ok()
@@ -158,7 +161,8 @@ fn by_surroundings<'a>(
         let is_alike = |group: &&mut Vec<&Input>| {
             is_unconfigured(group[0]) == is_unconfigured(input)
                 && cluster(group[0]) == cluster(input)
-                && group[0].settings == input.settings
+                && (Arc::ptr_eq(&group[0].settings, &input.settings)
+                    || group[0].settings == input.settings)
         };
         match groups.iter_mut().find(is_alike) {
             Some(group) => group.push(input),
@@ -193,16 +197,14 @@ fn evidence_in_repository(host: &dyn Host, input: &Input) -> Evidence {
         let name = host::slashed(&host::relative(file, &here));
         Some(Source::written(name, host::read_text(host, &real).ok()?))
     };
-    let tracked = Tracked::new(host).of(root);
-    let is_telling = |file: &&std::path::PathBuf| {
-        let path = host::slashed(file.strip_prefix(root).unwrap_or(file));
-        TELLING_NAMES.iter().any(|name| path.contains(name))
-    };
-    let telling: Vec<_> = tracked.iter().filter(is_telling).collect();
+    let finders = TELLING_NAMES.map(Finder::new);
+    let telling = tracked(host, root, |path| {
+        finders.iter().any(|name| name.find(path).is_some())
+    });
     if telling.len() > MOST_TELLING_FILES {
         return Evidence::default();
     }
-    let sources: Vec<_> = telling.into_iter().filter_map(|file| read(file)).collect();
+    let sources: Vec<_> = telling.iter().filter_map(|file| read(file)).collect();
     let find = |path: &str| read(&here.join(path)).or_else(|| read(&root.join(path)));
     Evidence::gather(&sources, &find)
 }

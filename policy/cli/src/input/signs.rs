@@ -1,129 +1,118 @@
-//! Tells, without parsing it, that a text has nothing to do with Ray. Most files of a repository
-//! are like that, and a tree takes many times the memory of its text.
+//! What each file seems to hold, from one look at its bytes. None is parsed, and no text is kept.
 //!
-//! A wrong "yes" costs only time. A wrong "no" would leave a file unchecked, so this looks for
-//! everything by which the core knows a Ray resource or a VM cluster file, misspelt or not, and by
-//! which it knows a chart's values.
+//! Each later step reads only the files that are for it, so most of a repository is read just once.
 
-use std::sync::LazyLock;
+use rayward_core::analysis::has_signs_of_ray;
+use rayward_core::sources::operator::may_show_operator;
+use rayward_core::sources::{chart, releases};
+use rayward_core::yaml;
 
-use rayward_core::finding::suggest;
-use rayward_core::kube::Kind;
-use rayward_core::launcher;
+use super::words::{holds, may_concern_ray};
+use super::{Input, Inputs};
+use crate::host::{self, Host};
 
-/// What counts wherever it stands, in lower case. `raycluster` covers `rayClusterSpec` too.
-const FRAGMENTS: [&str; 8] = [
-    "ray.io",
-    "raycluster",
-    "rayjob",
-    "rayservice",
-    "raycronjob",
-    "groupspec",
-    "serveconfigv2",
-    "additionalworkergroups",
+/// The kinds of object that a release or a substitution may name.
+const NAMED_KINDS: [&str; 5] = [
+    "ConfigMap",
+    "Secret",
+    "OCIRepository",
+    "GitRepository",
+    "HelmChart",
 ];
-/// The groups in the values of KubeRay's chart.
-const CHART_KEYS: [&str; 2] = ["head", "worker"];
-/// The characters that end a key or a value in YAML or JSON.
-const PUNCTUATION: [char; 11] = [':', ',', '{', '}', '[', ']', '"', '\'', '#', '\n', '\r'];
-/// The most edits that [`suggest`] takes for a slip.
-const MOST_EDITS: usize = 3;
 
-/// The names that count even when they are misspelt.
-static NAMES: LazyLock<Vec<(&str, Letters)>> = LazyLock::new(|| {
-    let kinds = Kind::ALL.into_iter().map(Kind::name);
-    kinds
-        .chain(launcher::telling_keys())
-        .map(|name| (name, Letters::of(name)))
-        .collect()
-});
-
-/// Whether a check of the text could find a Ray resource, a VM cluster file or a chart's values.
-pub fn may_concern_ray(text: &str) -> bool {
-    // Nearly every manifest is settled by its first line.
-    text.contains("ray.io/")
-        || may_hide_letters(text)
-        || text.split(PUNCTUATION).any(is_telling_scalar)
+/// What a file seems to hold.
+#[derive(Clone, Copy, Default)]
+pub struct Signs {
+    /// A Ray resource, a part of one or a template for one.
+    pub ray: bool,
+    /// Objects with a `kind`, as opposed to values or a JSON patch.
+    pub objects: bool,
+    /// An object that asks for a chart.
+    pub release: bool,
+    /// The name of KubeRay's chart.
+    pub chart_name: bool,
+    pub flux_kustomization: bool,
+    /// Values for KubeRay's chart.
+    pub values: bool,
+    /// An object of one of the [`NAMED_KINDS`].
+    pub named_kind: bool,
+    /// A `${NAME}`.
+    pub variables: bool,
+    /// An `image`, which a whole Ray resource has and a patch mostly lacks.
+    pub image: bool,
 }
 
-/// Whether the text may spell a word in a way that a search does not see: in UTF-16 without a byte
-/// order mark, in base64, or with an escape, as `"\x52ayJob"` does.
-fn may_hide_letters(text: &str) -> bool {
-    let is_hidden_letter = |escape: &str| {
-        let digits = match escape.chars().next() {
-            Some('x') => 2,
-            Some('u') => 4,
-            Some('U') => 8,
-            // The string goes on in the next line.
-            Some('\n' | '\r') => return text.contains('"'),
-            _ => return false,
-        };
-        let code = escape
-            .get(1..=digits)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok());
-        code.is_some_and(|code| code.is_ascii_alphabetic() || b"./_-".contains(&code))
-    };
-    text.contains('\0')
-        || text.contains("!!binary")
-        || text.split('\\').skip(1).any(is_hidden_letter)
-}
-
-fn is_telling_scalar(scalar: &str) -> bool {
-    let scalar = scalar.trim();
-    if scalar.len() < "job".len() {
-        return false;
-    }
-    if has_fragment(scalar) || is_telling_word(scalar) {
-        return true;
-    }
-    // An anchor or a tag may stand before the word, and in broken text anything may.
-    let mut words = scalar.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
-    words.any(|word| word.len() < scalar.len() && is_telling_word(word))
-}
-
-fn has_fragment(scalar: &str) -> bool {
-    FRAGMENTS.iter().any(|fragment| {
-        let mut windows = scalar.as_bytes().windows(fragment.len());
-        windows.any(|window| window.eq_ignore_ascii_case(fragment.as_bytes()))
-    })
-}
-
-fn is_telling_word(word: &str) -> bool {
-    if CHART_KEYS.contains(&word) {
-        return true;
-    }
-    let letters = Letters::of(word);
-    // `suggest` is too slow to be asked about every word of a large file.
-    NAMES.iter().any(|(name, of_name)| {
-        letters.may_be_slip_for(*of_name) && suggest(word, [*name]).is_some()
-    })
-}
-
-/// The letters of a word, without their order. Like [`suggest`], it passes over case, `-` and `_`.
+/// The signs of a file that the command line covers, and the steps that must read it again.
 #[derive(Clone, Copy)]
-struct Letters {
-    /// A bit for each of `a` to `z`.
-    set: u32,
-    /// In bytes.
-    length: usize,
+pub struct Glance {
+    pub signs: Signs,
+    pub may_show_operator: bool,
+    pub may_concern_ray: bool,
 }
 
-impl Letters {
-    fn of(word: &str) -> Self {
-        let mut letters = Self { set: 0, length: 0 };
-        for byte in word.bytes().filter(|byte| !b"-_".contains(byte)) {
-            letters.length += 1;
-            if byte.is_ascii_alphabetic() {
-                letters.set |= 1 << (byte.to_ascii_lowercase() - b'a');
-            }
+impl Signs {
+    pub fn of(text: &str) -> Self {
+        let has = |part: &str| holds(text, part);
+        let is_definition = || has("kind: CustomResourceDefinition");
+        let may_be_ray = ["ray.io/", "Ray", "GroupSpec"].into_iter().any(has);
+        let objects = has("apiVersion") && has("kind");
+        Self {
+            ray: may_be_ray && !is_definition() && has_signs_of_ray(text),
+            objects,
+            release: objects && releases::may_be_in(text) && !is_definition(),
+            chart_name: has(chart::NAME),
+            flux_kustomization: has("kustomize.toolkit.fluxcd.io/v") && !is_definition(),
+            values: releases::may_be_values(text),
+            named_kind: objects && NAMED_KINDS.into_iter().any(has),
+            variables: has("${"),
+            image: has("image"),
         }
-        letters
+    }
+}
+
+impl Inputs {
+    /// Gives each file that may be applied its [`Glance`]. A stream gets none, since it can be read
+    /// only once. Nor does a file that cannot be read, whose check will say why.
+    pub fn glance(&mut self, host: &dyn Host) {
+        let glances = host::map(host, &self.files, |input| {
+            if input.is_stream || !input.may_be_applied() {
+                return None;
+            }
+            let text = host::read_text(host, &input.path).ok()?;
+            let signs = Signs::of(&text);
+            Some(Glance {
+                signs,
+                may_show_operator: may_show_operator(&input.name(), &text),
+                may_concern_ray: signs.ray || may_concern_ray(&text),
+            })
+        });
+        for (input, glance) in self.files.iter_mut().zip(glances) {
+            input.glance = glance;
+        }
+    }
+}
+
+impl Input {
+    /// What it seems to hold. Without a glance, that is nothing.
+    pub fn signs(&self) -> Signs {
+        self.glance.map(|it| it.signs).unwrap_or_default()
     }
 
-    /// [`suggest`] allows an edit for each four letters, and one edit brings in one letter at most.
-    fn may_be_slip_for(self, name: Self) -> bool {
-        let edits = (self.length / 4).clamp(1, MOST_EDITS);
-        let missing = (name.set & !self.set).count_ones() as usize;
-        missing <= edits && self.length.abs_diff(name.length) <= edits
+    /// Whether a glance has shown that it is neither Ray's nor a chart's values.
+    pub fn is_unrelated(&self) -> bool {
+        self.glance
+            .is_some_and(|it| !it.may_concern_ray && !it.signs.values)
+    }
+
+    /// For a file that is not checked, whether the report must name it.
+    pub fn starts_with_signs_of_ray(&self, host: &dyn Host) -> bool {
+        /// An ignored file may be any heap of data.
+        const SEARCHED_BYTES: usize = 1 << 20;
+        // To read a pipe could wait for ever. Nobody asked for this file, so it is no failure if it
+        // cannot be read.
+        !self.is_stream
+            && host
+                .read(&self.path, SEARCHED_BYTES)
+                .is_ok_and(|bytes| has_signs_of_ray(&yaml::decode(&bytes).0))
     }
 }

@@ -43,12 +43,12 @@ impl<'a> Tracked<'a> {
     }
 
     /// The absolute paths of those in the repository that holds a directory.
-    pub fn of(&mut self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
+    fn of(&mut self, directory: &Path) -> Rc<BTreeSet<PathBuf>> {
         if let Some(files) = self.known.get(directory) {
             return files.clone();
         }
         let files = match self.host.kind(&directory.join(".git")) {
-            Ok(kind) => Rc::new(self.read(directory, kind).unwrap_or_default()),
+            Ok(_) => Rc::new(BTreeSet::from_iter(tracked(self.host, directory, |_| true))),
             Err(_) => directory
                 .parent()
                 .map(|above| self.of(above))
@@ -57,24 +57,33 @@ impl<'a> Tracked<'a> {
         self.known.insert(directory.to_owned(), files.clone());
         files
     }
+}
 
-    fn read(&self, root: &Path, kind_of_git: Kind) -> Option<BTreeSet<PathBuf>> {
-        let mut git = root.join(".git");
-        // In a worktree or a submodule, `.git` is a file that says where the directory is.
-        if kind_of_git == Kind::File {
-            let pointer = host::read_text(self.host, &git).ok()?;
-            git = root.join(pointer.strip_prefix("gitdir:")?.trim());
-        }
-        let index = self.host.read(&git.join("index"), LARGEST_INDEX).ok()?;
-        let files = HASH_BYTES
-            .into_iter()
-            .find_map(|hash_bytes| manifests(&index, hash_bytes))?;
-        Some(files.iter().map(|file| root.join(file)).collect())
+/// The absolute paths of the YAML and JSON files that the repository at `root` tracks, and whose
+/// paths from there `is_wanted` picks.
+pub fn tracked(host: &dyn Host, root: &Path, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<PathBuf> {
+    let index = read_index(host, root).unwrap_or_default();
+    let mut readings = HASH_BYTES.into_iter();
+    let files = readings.find_map(|hash_bytes| manifests(&index, hash_bytes, &is_wanted));
+    files.iter().flatten().map(|file| root.join(file)).collect()
+}
+
+fn read_index(host: &dyn Host, root: &Path) -> Option<Vec<u8>> {
+    let mut git = root.join(".git");
+    // In a worktree or a submodule, `.git` is a file that says where the directory is.
+    if host.kind(&git).ok()? == Kind::File {
+        let pointer = host::read_text(host, &git).ok()?;
+        git = root.join(pointer.strip_prefix("gitdir:")?.trim());
     }
+    host.read(&git.join("index"), LARGEST_INDEX).ok()
 }
 
 /// The YAML and JSON files in an index of version 2, 3 or 4, which `man gitformat-index` describes.
-fn manifests(index: &[u8], hash_bytes: usize) -> Option<Vec<PathBuf>> {
+fn manifests(
+    index: &[u8],
+    hash_bytes: usize,
+    is_wanted: impl Fn(&[u8]) -> bool,
+) -> Option<Vec<PathBuf>> {
     let mut rest = index.strip_prefix(b"DIRC")?;
     let version = u32::from_be_bytes(take(&mut rest)?);
     let entries = u32::from_be_bytes(take(&mut rest)?);
@@ -93,7 +102,7 @@ fn manifests(index: &[u8], hash_bytes: usize) -> Option<Vec<PathBuf>> {
         } else {
             0
         };
-        let end = rest.iter().position(|byte| *byte == 0)?;
+        let end = memchr::memchr(0, rest)?;
         name.truncate(kept);
         name.extend(&rest[..end]);
         rest = &rest[end + 1..];
@@ -104,6 +113,9 @@ fn manifests(index: &[u8], hash_bytes: usize) -> Option<Vec<PathBuf>> {
         // This is how a wrong guess at the hash shows.
         if name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
             return None;
+        }
+        if !is_wanted(&name) {
+            continue;
         }
         let file = PathBuf::from(String::from_utf8_lossy(&name).into_owned());
         if has_manifest_extension(&file) {

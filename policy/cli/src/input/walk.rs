@@ -1,6 +1,7 @@
 //! Turns files and directories into a list of files, in a stable order, each with its settings.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use serde::Serialize;
 use super::hidden::{Hidden, Search};
 use super::kustomize::Patches;
 use super::tracked::Tracked;
-use super::{Cluster, Clusters, is_stdin};
+use super::{Cluster, Clusters, Glance, is_stdin};
 use crate::config::{Config, Configs, Patterns, SettingsArgs, ToolUse};
 use crate::host::{self, Host, Kind};
 
@@ -36,12 +37,16 @@ pub struct Input {
     pub stdin_name: Option<PathBuf>,
     /// Whether the command line names it, rather than a directory above it.
     pub named: bool,
+    /// Whether it is standard input or a pipe, which can be read only once.
+    pub is_stream: bool,
     /// Whether it is a link to another manifest of its directory.
     pub is_alias: bool,
     /// Whether it is checked only through the overlays and releases that it is part of.
     pub is_part: bool,
     /// Why it is not checked, whatever it holds.
     pub skip: Option<Skip>,
+    /// What it seems to hold, once [`Inputs::glance`] has looked.
+    pub glance: Option<Glance>,
     pub settings: Arc<Settings>,
     /// Whether `helm` and `kustomize` may run for it.
     pub tools: ToolUse,
@@ -67,6 +72,8 @@ impl Input {
         Self {
             path: name.into(),
             stdin_name: None,
+            is_stream: false,
+            glance: None,
             absolute: host::locate(host, name.as_ref()).unwrap_or_else(|_| name.into()),
             ..self.clone()
         }
@@ -75,6 +82,11 @@ impl Input {
     /// Whether it may reach a cluster as YAML, whole or as a patch.
     pub fn may_be_applied(&self) -> bool {
         matches!(self.skip, None | Some(Skip::Patch))
+    }
+
+    /// Whether it may take part in an overlay or a release.
+    pub fn may_be_part(&self) -> bool {
+        !is_stdin(&self.path) && self.may_be_applied()
     }
 
     /// What its check depends on, given the objects that are applied with it.
@@ -152,8 +164,9 @@ struct Walk<'a> {
     tracked: Tracked<'a>,
     /// The `.gitignore` files that apply, outermost first.
     ignores: Vec<Patterns>,
-    /// Where in `inputs` each absolute path is, so that none is checked twice.
-    seen: HashMap<PathBuf, usize>,
+    /// Where in `inputs` each absolute path is, so that none is checked twice. Text is quicker to
+    /// hash than a path.
+    seen: HashMap<OsString, usize>,
     /// The absolute directories that were walked.
     entered: HashSet<PathBuf>,
     /// What was left out. It is looked at last, since a later path on the command line may still
@@ -205,16 +218,25 @@ impl Inputs {
         }
         Ok(walk.finish())
     }
+
+    /// For a command to which every path matters: fails if one could not be looked into.
+    pub fn or_failure(mut self) -> Result<Self> {
+        match self.failures.pop() {
+            Some(failure) => Err(failure),
+            None => Ok(self),
+        }
+    }
 }
 
 impl Walk<'_> {
     /// Adds a path of the command line.
     fn add_named(&mut self, path: &Path) -> Result<()> {
-        let is_directory = !is_stdin(path)
-            && self
-                .host
-                .kind(path)
-                .is_ok_and(|kind| kind == Kind::Directory);
+        let kind = if is_stdin(path) {
+            Some(Kind::Special)
+        } else {
+            self.host.kind(path).ok()
+        };
+        let is_directory = kind == Some(Kind::Directory);
         let located = if is_directory {
             self.host.resolve(path)
         } else {
@@ -239,6 +261,7 @@ impl Walk<'_> {
         let position = self.add_file(path, absolute, &config, &patches)?;
         let input = &mut self.inputs.files[position];
         input.named = true;
+        input.is_stream = kind == Some(Kind::Special);
         // A directory before it on the command line may have taken it for a template by its name.
         input.skip.take_if(|skip| *skip == Skip::Template);
         Ok(())
@@ -260,8 +283,10 @@ impl Walk<'_> {
         let config = self.configs.of(host::parent(&absolute))?;
         let patches = self.patches.of(host::parent(&absolute));
         let position = self.add_file(Path::new("-"), absolute, &config, &patches)?;
-        self.inputs.files[position].named = true;
-        self.inputs.files[position].stdin_name = Some(name.to_owned());
+        let input = &mut self.inputs.files[position];
+        input.named = true;
+        input.is_stream = true;
+        input.stdin_name = Some(name.to_owned());
         Ok(())
     }
 
@@ -278,8 +303,9 @@ impl Walk<'_> {
         let patches = self.patches.of(absolute);
         let outer_ignores = self.ignores.len();
         self.ignores.extend(self.gitignore(absolute));
+        let shown = directory.strip_prefix(".").unwrap_or(directory);
         for (name, kind) in entries {
-            let path = directory.strip_prefix(".").unwrap_or(directory).join(&name);
+            let path = shown.join(&name);
             let absolute = absolute.join(&name);
             // A link that leads nowhere counts as a file, and reading it will then say so.
             let target = if kind == Kind::Link {
@@ -340,7 +366,7 @@ impl Walk<'_> {
         config: &Config,
         patches: &[PathBuf],
     ) -> Result<usize> {
-        if let Some(position) = self.seen.get(&absolute) {
+        if let Some(position) = self.seen.get(absolute.as_os_str()) {
             return Ok(*position);
         }
         let skip = if !is_stdin(path) && config.excludes(&absolute, false) {
@@ -356,14 +382,16 @@ impl Walk<'_> {
             self.cluster_flags
         };
         let position = self.inputs.files.len();
-        self.seen.insert(absolute.clone(), position);
+        self.seen.insert(absolute.clone().into(), position);
         self.inputs.files.push(Input {
             path: path.to_owned(),
             stdin_name: None,
             named: false,
+            is_stream: false,
             is_alias: false,
             is_part: false,
             skip,
+            glance: None,
             settings: config.settings(&absolute)?,
             tools: if config.allows_tools {
                 self.tools
@@ -402,7 +430,7 @@ impl Walk<'_> {
             let position = self.inputs.files.len();
             if self
                 .seen
-                .insert(hidden.absolute.clone(), position)
+                .insert(hidden.absolute.clone().into(), position)
                 .is_none()
             {
                 self.inputs.files.push(Input {

@@ -9,9 +9,10 @@ use gix_ignore::glob::wildmatch;
 use rayward_core::sources::Source;
 use rayward_core::sources::releases::{Repository, path};
 
-use super::survey::{Signs, Survey};
+use super::survey::Survey;
 use super::{Unit, copies};
 use crate::host::{self, Host, Kind};
+use crate::input::Signs;
 
 /// The files of a repository. Each path starts at its root.
 ///

@@ -7,23 +7,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use rayward_core::analysis::{Content, InputText, has_signs_of_ray};
+use rayward_core::Analysis;
 use rayward_core::finding::Severity;
 use rayward_core::report::diagnostics;
 use rayward_core::sources::Source;
-use rayward_core::{Analysis, analyze};
 
 use super::stages::{Rendering, analyses};
+use super::written::{Sort, with_releases};
 use super::{Purpose, Unit, plan};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host, Kind};
-use crate::input::{
-    self, Cluster, Clusters, Input, Inputs, Skip, discover, is_stdin, may_concern_ray,
-};
+use crate::input::{self, Cluster, Clusters, Input, Inputs, Skip, is_stdin};
 use crate::terminal::{self, Snippets};
-
-/// So many bytes of a file that is left out are searched for signs of Ray.
-const SEARCHED_BYTES: usize = 1 << 20;
 
 /// A text with something of Ray in it, analysed under its settings.
 pub struct Manifest {
@@ -84,25 +79,31 @@ impl Manifest {
             }
             _ => None,
         };
-        let mut inputs = Inputs::find_with(host, paths, settings, clusters)?;
-        if let Some(failure) = inputs.failures.pop() {
-            return Err(failure);
-        }
-        discover(host, &mut inputs, named.as_ref().map(|it| &*it.text)).note(host);
-        let units = plan(host, &mut inputs, settings, clusters, Purpose::Render)?;
+        let mut inputs = Inputs::find_with(host, paths, settings, clusters)?.or_failure()?;
+        let piped = named.as_ref().map(|it| &*it.text);
+        let plan = plan(
+            host,
+            &mut inputs,
+            piped,
+            settings,
+            clusters,
+            Purpose::Render,
+        )?;
+        plan.discovery.note(host);
 
         let mut manifests = Vec::new();
         let mut left_out = BTreeMap::<Skip, Vec<String>>::new();
         for input in inputs.files.iter().filter(|input| !input.is_part) {
             if let Some(source) = named.take() {
-                let is_stream = is_stdin(&input.path)
-                    || !host.kind(&input.path).is_ok_and(|it| it == Kind::File);
-                manifests.extend(Self::of_named(input, source.text, is_stream, settings));
+                let mut texts = with_releases(input, source.text, &settings.chart_options());
+                texts.retain(|(_, analysis)| !analysis.items.is_empty());
+                let manifest = |(source, analysis)| Self::new(source, analysis, input);
+                manifests.extend(texts.into_iter().map(manifest));
             } else if let Some(reason) = Self::add_found(host, input, &mut manifests)? {
                 left_out.entry(reason).or_default().push(input.name());
             }
         }
-        for unit in &units {
+        for unit in &plan.units {
             manifests.extend(Self::of_unit(host, unit)?);
         }
         for (reason, files) in left_out {
@@ -122,33 +123,6 @@ impl Manifest {
         Ok(manifests)
     }
 
-    /// A named text that is part of no unit, and the releases in it if it is a stream.
-    fn of_named(
-        input: &Input,
-        text: String,
-        is_stream: bool,
-        settings: &SettingsArgs,
-    ) -> Vec<Self> {
-        let source = Source::written(input.name(), text);
-        let chart = settings.chart_options();
-        let mut manifests = Vec::new();
-        if !chart.takes_for_values(&source) {
-            let analysis = analyze(&source, input.surroundings(None));
-            manifests.push(Self::new(source.clone(), analysis, input));
-        }
-        if is_stream || manifests.is_empty() {
-            for installation in chart.releases_in(&source) {
-                let namespace = input.settings.namespace.as_deref();
-                let played = installation.or_in_namespace(namespace).play();
-                let mut analysis = analyze(&played, input.surroundings(None));
-                analysis.keep_chart_objects();
-                manifests.push(Self::new(played, analysis, input));
-            }
-        }
-        manifests.retain(|manifest| !manifest.analysis.items.is_empty());
-        manifests
-    }
-
     /// Adds a file of a directory if it is Ray's. Returns why not, if it has signs of Ray.
     fn add_found(
         host: &dyn Host,
@@ -156,26 +130,20 @@ impl Manifest {
         manifests: &mut Vec<Self>,
     ) -> Result<Option<Skip>> {
         if let Some(reason) = input.skip {
-            let bytes = host.read(&input.path, SEARCHED_BYTES).unwrap_or_default();
-            let has_signs = has_signs_of_ray(&String::from_utf8_lossy(&bytes));
-            return Ok((has_signs && reason != Skip::Cluster).then_some(reason));
+            let must_name = reason != Skip::Cluster && input.starts_with_signs_of_ray(host);
+            return Ok(must_name.then_some(reason));
         }
-        let file = input::Source::read(host, &input.path)?;
-        if !may_concern_ray(&file.text) {
+        if input.is_unrelated() {
             return Ok(None);
         }
-        let text = InputText {
-            is_found: true,
-            ..file.as_input()
-        };
-        let analysis = analyze(text, input.surroundings(None));
-        match analysis.content {
-            Content::Template => return Ok(Some(Skip::Template)),
-            Content::Ray => {
+        let file = input::Source::read(host, &input.path)?;
+        match Sort::of(input, &file, true, None) {
+            Sort::Template => return Ok(Some(Skip::Template)),
+            Sort::Wanted(analysis) => {
                 let source = Source::written(file.name, file.text);
                 manifests.push(Self::new(source, analysis, input));
             }
-            Content::Empty | Content::Unrelated => {}
+            Sort::Other(_) | Sort::Unparsed | Sort::Values => {}
         }
         Ok(None)
     }

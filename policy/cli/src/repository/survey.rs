@@ -1,85 +1,12 @@
-//! Sorts the files of a repository by their names and bytes. It parses none, and keeps no text.
+//! The files of a repository, each with what it seems to hold. No text is kept.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use rayward_core::analysis::has_signs_of_ray;
-use rayward_core::sources::releases::{self, path};
-use rayward_core::yaml;
+use rayward_core::sources::releases::path;
 
-use crate::host::{self, Host, Kind, READ_LIMIT};
-use crate::input::{Input, KUSTOMIZATION_NAMES, Skip, is_stdin};
-
-/// The kinds of object that a release or a substitution may name.
-const NAMED_KINDS: [&str; 5] = [
-    "ConfigMap",
-    "Secret",
-    "OCIRepository",
-    "GitRepository",
-    "HelmChart",
-];
-
-/// What a file seems to hold.
-#[derive(Clone, Copy, Default)]
-pub struct Signs {
-    /// A Ray resource, a part of one or a template for one.
-    pub ray: bool,
-    /// Objects with a `kind`, as opposed to values or a JSON patch.
-    pub objects: bool,
-    /// An object that asks for a chart.
-    pub release: bool,
-    /// The name of KubeRay's chart.
-    pub chart_name: bool,
-    pub flux_kustomization: bool,
-    /// Values for KubeRay's chart.
-    pub values: bool,
-    /// An object of one of the [`NAMED_KINDS`].
-    pub named_kind: bool,
-    /// A `${NAME}`.
-    pub variables: bool,
-    /// An `image`, which a whole Ray resource has and a patch mostly lacks.
-    pub image: bool,
-}
-
-impl Signs {
-    pub fn of(text: &str) -> Self {
-        let is_definition = text.contains("kind: CustomResourceDefinition");
-        let may_be_ray = ["ray.io/", "Ray", "GroupSpec"]
-            .iter()
-            .any(|word| text.contains(word));
-        let objects = text.contains("apiVersion") && text.contains("kind");
-        Self {
-            ray: may_be_ray && !is_definition && has_signs_of_ray(text),
-            objects,
-            release: objects && releases::may_be_in(text) && !is_definition,
-            chart_name: text.contains(rayward_core::sources::chart::NAME),
-            flux_kustomization: text.contains("kustomize.toolkit.fluxcd.io/v") && !is_definition,
-            values: releases::may_be_values(text),
-            named_kind: objects && NAMED_KINDS.iter().any(|kind| text.contains(kind)),
-            variables: text.contains("${"),
-            image: text.contains("image"),
-        }
-    }
-
-    /// The signs of each input. A stream has none, since it can be read only once.
-    pub fn of_all(host: &dyn Host, inputs: &[&Input]) -> Vec<Self> {
-        host::map(host, inputs, |input| {
-            let is_file =
-                !input.named || host.kind(&input.path).is_ok_and(|kind| kind == Kind::File);
-            if !is_file {
-                return Self::default();
-            }
-            // The check of the file will say why it cannot be read.
-            let bytes = host.read(&input.path, READ_LIMIT).unwrap_or_default();
-            Self::of(&yaml::decode(&bytes).0)
-        })
-    }
-}
-
-/// Whether a file may take part in a unit.
-pub fn is_surveyed(input: &Input) -> bool {
-    !is_stdin(&input.path) && matches!(input.skip, None | Some(Skip::Patch))
-}
+use crate::host;
+use crate::input::{Input, KUSTOMIZATION_NAMES, Signs};
 
 pub fn is_kustomization(path: &str) -> bool {
     KUSTOMIZATION_NAMES.contains(&path::file_name(path))
@@ -93,6 +20,8 @@ pub fn is_chart_description(path: &str) -> bool {
 pub struct Survey {
     /// Its absolute directory. Nothing outside is read.
     pub root: PathBuf,
+    /// How the absolute paths of its files start.
+    prefix: String,
     /// The current directory.
     here: PathBuf,
     /// Whether reports give absolute paths, as the command line did.
@@ -106,6 +35,7 @@ pub struct Survey {
 impl Survey {
     pub fn new(root: PathBuf, here: PathBuf, has_absolute_names: bool) -> Self {
         Self {
+            prefix: format!("{}/", host::slashed(&root).trim_end_matches('/')),
             root,
             here,
             has_absolute_names,
@@ -147,7 +77,12 @@ impl Survey {
 
     /// The path from the root to an absolute one.
     pub fn path_at(&self, absolute: &Path) -> Option<String> {
-        absolute.strip_prefix(&self.root).ok().map(host::slashed)
+        // Neither has a `.` or a `..`, so they can be compared as text, which is much quicker.
+        let absolute = host::slashed(absolute);
+        if absolute == self.prefix.trim_end_matches('/') {
+            return Some(String::new());
+        }
+        absolute.strip_prefix(&self.prefix).map(str::to_owned)
     }
 
     /// The path from the root to the file that reports call `name`.
@@ -192,6 +127,7 @@ impl Survey {
             path: self.shown(path),
             absolute: self.root.join(path),
             named: false,
+            glance: None,
             ..of_entry.unwrap_or_default()
         }
     }

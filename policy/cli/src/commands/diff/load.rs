@@ -1,22 +1,21 @@
 //! From the paths of one side to its texts: files, overlays and the releases of charts.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use rayward_core::analysis::{Content, InputText, has_signs_of_ray};
+use rayward_core::analysis::{Content, has_signs_of_ray};
 use rayward_core::finding::{Severity, Stage};
-use rayward_core::index::Index;
 use rayward_core::settings::KubeRayVersion;
-use rayward_core::sources::{Source, releases};
+use rayward_core::sources::Source;
 use rayward_core::{Analysis, analyze};
 
 use super::side::{Key, Side, Skipped, Text};
 use crate::config::SettingsArgs;
-use crate::host::{self, Host, Kind};
-use crate::input::{self, Clusters, Input, Inputs, Skip, discover, is_stdin, may_concern_ray};
+use crate::host::{self, Host};
+use crate::input::{self, Clusters, Input, Inputs, Skip, is_stdin};
+use crate::repository::written::{Answers, Sort, by_directory, with_releases};
 use crate::repository::{self, Purpose, Unit};
 use crate::terminal;
 
@@ -49,8 +48,6 @@ struct Loader<'a> {
     request: &'a Request<'a>,
     /// The absolute path that keys start from.
     top: PathBuf,
-    /// The files that are applied as they stand, by their directories.
-    directories: BTreeMap<PathBuf, Vec<(Input, input::Source)>>,
     side: Side,
 }
 
@@ -63,47 +60,50 @@ pub fn load(request: &Request<'_>, shared: &mut Shared) -> Result<Side> {
     } else {
         flags.stdin_filename = None;
     }
-    let mut inputs = Inputs::find_with(host, request.paths, &flags, &mut shared.clusters)?;
-    if let Some(failure) = inputs.failures.pop() {
-        return Err(failure);
-    }
-    if flags.discovered.is_none() {
-        let discovery = discover(host, &mut inputs, piped.as_ref().map(|it| &*it.text));
-        discovery.note(host);
-        flags = discovery.complete(&flags);
-        shared.settings = discovery.complete(&shared.settings);
-    }
+    let clusters = &mut shared.clusters;
+    let mut inputs = Inputs::find_with(host, request.paths, &flags, clusters)?.or_failure()?;
     // An edit of a base is an edit of each overlay that builds on it.
     let purpose = match request.layout {
         Layout::Apart => Purpose::Render,
         Layout::InPlace => Purpose::Check,
     };
-    let units = repository::plan(host, &mut inputs, &flags, &mut shared.clusters, purpose)?;
+    let piped_text = piped.as_ref().map(|it| &*it.text);
+    let plan = repository::plan(host, &mut inputs, piped_text, &flags, clusters, purpose)?;
+    plan.discovery.note(host);
+    shared.settings.discovered = plan.settings.discovered;
 
     let top = match (request.layout, inputs.roots.pop()) {
         (Layout::Apart, Some(root)) => root,
         _ => PathBuf::new(),
     };
     let mut loader = Loader::new(request, top);
+    let mut applied = Vec::new();
     for input in inputs.files {
         let input = loader.under_version(input);
-        if is_stream(host, &input) {
+        if input.is_stream {
             let source = match piped.take() {
                 Some(source) => source,
                 None => input::Source::read(host, &input.path)?,
             };
             loader.add_stream(&input, source.text, &flags)?;
-        } else if !input.is_part && !input.is_alias {
-            loader.add_file(input)?;
+        } else if input.is_part || input.is_alias {
+            continue;
+        } else if let Some(reason) = input.skip {
+            loader.add_skipped(&input, reason)?;
+        } else {
+            applied.push(input);
         }
     }
-    for files in std::mem::take(&mut loader.directories).values() {
-        loader.add_directory(files);
+    let mut directories = by_directory(&applied);
+    directories.sort_by_key(|positions| host::parent(&applied[positions[0]].absolute));
+    for positions in directories {
+        let files: Vec<_> = positions.iter().map(|at| &applied[*at]).collect();
+        loader.add_directory(&files)?;
     }
-    for unit in &units {
+    for unit in &plan.units {
         loader.add_unit(unit)?;
     }
-    loader.side.units = units;
+    loader.side.units = plan.units;
     Ok(loader.side)
 }
 
@@ -128,12 +128,32 @@ pub fn add_faults_of_lost_units(request: &Request<'_>, old: &Side, new: &mut Sid
     Ok(())
 }
 
+/// Analyses each file that has Ray resources on the `other` side, however little it looks like one
+/// on this. If it is garbled, its resources then count as unreadable rather than as gone.
+pub fn add_counterparts(request: &Request<'_>, side: &mut Side, other: &Side) -> Result<()> {
+    for text in other.texts.iter().filter(|text| text.has_objects()) {
+        let Some(input) = text.key.as_ref().and_then(|key| side.unrelated.remove(key)) else {
+            continue;
+        };
+        let source = Source::written(input.name(), host::read_text(request.host, &input.path)?);
+        let analysis = analyze(&source, input.surroundings(None));
+        if analysis.content != Content::Empty {
+            side.texts.push(Text {
+                key: text.key.clone(),
+                source,
+                analysis,
+                cluster: input.cluster,
+            });
+        }
+    }
+    Ok(())
+}
+
 impl<'a> Loader<'a> {
     fn new(request: &'a Request<'a>, top: PathBuf) -> Self {
         Self {
             request,
             top,
-            directories: BTreeMap::new(),
             side: Side::default(),
         }
     }
@@ -158,43 +178,27 @@ impl<'a> Loader<'a> {
             !text.trim().is_empty() || input.path == Path::new("/dev/null"),
             "{name} is empty; did the command before it fail?"
         );
-        let source = Source::written(name, text);
-        let chart = flags.chart_options();
-        if !chart.takes_for_values(&source) {
-            let analysis = analyze(&source, input.surroundings(None));
-            self.push(None, source.clone(), analysis, input);
-        }
-        for installation in chart.releases_in(&source) {
-            let played = installation.play();
-            let analysis = analyze(&played, input.surroundings(None));
-            self.push(None, played, analysis, input);
+        for (source, analysis) in with_releases(input, text, &flags.chart_options()) {
+            self.push(None, source, analysis, input);
         }
         Ok(())
     }
 
-    /// Reads a file, or notes why it is skipped.
-    fn add_file(&mut self, input: Input) -> Result<()> {
-        let host = self.request.host;
-        let reason = match input.skip {
-            None => {
-                let source = input::Source::read(host, &input.path)?;
-                let directory = host::parent(&input.absolute).to_owned();
-                let files = self.directories.entry(directory).or_default();
-                files.push((input, source));
-                return Ok(());
-            }
-            Some(Skip::Cluster) => return Ok(()),
-            Some(Skip::Excluded) => return self.hide(&input, "rayward.yaml excludes it"),
-            Some(Skip::Ignored) => return self.hide(&input, "git ignores it"),
-            Some(Skip::Linked) => return self.hide(&input, "it is behind a link to a directory"),
-            Some(Skip::Patch) => "it is a patch, and its kustomization is not built",
-            Some(Skip::Tools) => "it needs helm or kustomize, which are switched off",
-            Some(_) => "it is a template",
+    /// Notes why a file is skipped.
+    fn add_skipped(&mut self, input: &Input, skip: Skip) -> Result<()> {
+        let reason = match skip {
+            Skip::Cluster => return Ok(()),
+            Skip::Excluded => return self.hide(input, "rayward.yaml excludes it"),
+            Skip::Ignored => return self.hide(input, "git ignores it"),
+            Skip::Linked => return self.hide(input, "it is behind a link to a directory"),
+            Skip::Patch => "it is a patch, and its kustomization is not built",
+            Skip::Tools => "it needs helm or kustomize, which are switched off",
+            _ => "it is a template",
         };
-        let text = host::read_text(host, &input.path)?;
+        let text = host::read_text(self.request.host, &input.path)?;
         // A JSON patch or a values file shows no sign of what it is for.
-        if has_signs_of_ray(&text) || matches!(input.skip, Some(Skip::Patch | Skip::Tools)) {
-            self.skip(&input, reason, Some(text));
+        if has_signs_of_ray(&text) || matches!(skip, Skip::Patch | Skip::Tools) {
+            self.skip(input, reason, Some(text));
         }
         Ok(())
     }
@@ -213,44 +217,46 @@ impl<'a> Loader<'a> {
     }
 
     /// Analyses the files of one directory, which are applied together.
-    fn add_directory(&mut self, files: &[(Input, input::Source)]) {
-        let mut index = None;
-        for (input, file) in files {
-            let key = self.key(input);
-            let source = Source::written(&file.name, &file.text);
-            if releases::are_values(&source) {
-                let reason = "it holds values for another chart than KubeRay's";
-                self.skip(input, reason, Some(file.text.clone()));
-                continue;
+    fn add_directory(&mut self, inputs: &[&Input]) -> Result<()> {
+        let host = self.request.host;
+        let read = |input: &Input, unit| -> Result<(Sort, String)> {
+            if !input.named && input.is_unrelated() {
+                return Ok((Sort::Unparsed, String::new()));
             }
-            if !input.named && !may_concern_ray(&file.text) {
-                self.side.unrelated.insert(key, (input.clone(), source));
-                continue;
+            let file = input::Source::read(host, &input.path)?;
+            Ok((Sort::of(input, &file, !input.named, unit), file.text))
+        };
+        let alone = inputs.iter().map(|input| read(input, None));
+        let mut files = alone.collect::<Result<Vec<_>>>()?;
+        let shares = files.iter_mut().map(|(sort, _)| sort.take_share());
+        let answers = Answers::among(host, inputs, shares.collect());
+        if let Some(Answers { index, due }) = &answers {
+            for position in due {
+                files[*position] = read(inputs[*position], Some(index))?;
             }
-            let text = InputText {
-                is_found: !input.named,
-                ..file.as_input()
-            };
-            let mut analysis = analyze(text, input.surroundings(None));
-            if files.len() > 1 && !analysis.questions.is_empty() {
-                let index = &*index.get_or_insert_with(|| {
-                    let objects = files.iter().flat_map(|(_, file)| file.neighbours());
-                    Index::of_directory(objects.collect())
-                });
-                if analysis.questions.are_answered_in(index, &file.name) {
-                    analysis = analyze(text, input.surroundings(Some(index)));
-                }
-            }
-            // A file of other kinds may hold the Pods of a live resource.
-            let is_sound = analysis.items.is_empty() && analysis.skipped > 0;
-            if input.named || analysis.content == Content::Ray {
+        }
+        for (input, (sort, text)) in inputs.iter().zip(files) {
+            self.add_file(input, sort, text);
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, input: &Input, sort: Sort, text: String) {
+        let key = self.key(input);
+        match sort {
+            Sort::Wanted(analysis) => {
+                let source = Source::written(input.name(), text);
                 self.push(Some(key), source, analysis, input);
-            } else if analysis.content == Content::Template {
-                self.skip(input, "it is a template", Some(file.text.clone()));
-            } else if is_sound {
-                self.push(None, source, analysis, input);
-            } else {
-                self.side.unrelated.insert(key, (input.clone(), source));
+            }
+            // A sound file of other kinds may hold the Pods of a live resource.
+            Sort::Other(analysis) if analysis.items.is_empty() && analysis.skipped > 0 => {
+                self.push(None, Source::written(input.name(), text), analysis, input);
+            }
+            Sort::Other(_) | Sort::Unparsed => _ = self.side.unrelated.insert(key, input.clone()),
+            Sort::Template => self.skip(input, "it is a template", Some(text)),
+            Sort::Values => {
+                let reason = "it holds values for another chart than KubeRay's";
+                self.skip(input, reason, Some(text));
             }
         }
     }
@@ -293,9 +299,4 @@ impl<'a> Loader<'a> {
             cluster: input.cluster.clone(),
         });
     }
-}
-
-fn is_stream(host: &dyn Host, input: &Input) -> bool {
-    let is_pipe = || host.kind(&input.path).is_ok_and(|it| it == Kind::Special);
-    input.named && (is_stdin(&input.path) || is_pipe())
 }

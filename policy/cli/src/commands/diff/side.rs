@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rayward_core::analysis::{Content, Item};
+use rayward_core::Analysis;
+use rayward_core::analysis::Item;
 use rayward_core::diff::{Change, Checked};
 use rayward_core::sources::Source;
-use rayward_core::{Analysis, analyze};
 use serde::Serialize;
 
 use crate::input::{Cluster, Input};
@@ -24,7 +24,7 @@ pub struct Side {
     /// The files that may hold Ray resources, but are not analysed.
     pub skipped: BTreeMap<Key, Skipped>,
     /// The files that show no sign of Ray.
-    pub unrelated: BTreeMap<Key, (Input, Rc<Source>)>,
+    pub unrelated: BTreeMap<Key, Input>,
     /// The overlays and releases of which nothing could be made, by key and name.
     pub unmade: BTreeMap<Key, String>,
     /// All overlays, substitutions and releases.
@@ -91,26 +91,6 @@ impl Side {
         found.map_or("", |source| &source.text)
     }
 
-    /// Analyses each file that has Ray resources on the other side, however little it looks like
-    /// one here. If it is garbled, its resources then count as unreadable rather than as gone.
-    fn analyze_counterparts(&mut self, other: &Self) {
-        for text in other.texts.iter().filter(|text| text.has_objects()) {
-            let counterpart = text.key.as_ref().and_then(|key| self.unrelated.remove(key));
-            let Some((input, source)) = counterpart else {
-                continue;
-            };
-            let analysis = analyze(&source, input.surroundings(None));
-            if analysis.content != Content::Empty {
-                self.texts.push(Text {
-                    key: text.key.clone(),
-                    source,
-                    analysis,
-                    cluster: input.cluster,
-                });
-            }
-        }
-    }
-
     /// Takes the files that this side skips from the other side too, where their resources would
     /// look created or deleted. Returns those in which an edit may hide.
     fn hide_skipped_in(&self, other: &mut Self) -> Vec<NotCompared> {
@@ -157,8 +137,6 @@ impl Text {
 
 /// Makes the two sides cover the same files, and returns what is left out of the comparison.
 pub fn align(old: &mut Side, new: &mut Side) -> Vec<NotCompared> {
-    old.analyze_counterparts(new);
-    new.analyze_counterparts(old);
     drop_untouched_unreadable(old, new);
     let mut not_compared = new.hide_skipped_in(old);
     not_compared.extend(old.hide_skipped_in(new));

@@ -13,12 +13,12 @@ use rayward_core::sources::releases::path;
 
 use super::files::chart_of_template;
 use super::overlays::Overlays;
-use super::survey::{Signs, Survey};
+use super::survey::Survey;
 use super::unit::Recipe;
 use super::{Files, Unit, stages};
 use crate::config::{SettingsArgs, ToolUse};
 use crate::host::{self, Host, Kind};
-use crate::input::{Clusters, Inputs, Skip, is_stdin};
+use crate::input::{Clusters, Discovery, Inputs, Signs, Skip, discover, is_stdin};
 
 /// What the units are wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,8 +29,40 @@ pub enum Purpose {
     Render,
 }
 
-/// The units of the inputs. Each file that is checked only through them is marked `is_part`.
+/// What a command learns of its inputs before it analyses any.
+pub struct Plan {
+    pub units: Vec<Unit>,
+    pub discovery: Discovery,
+    /// The flags, with what has been found of the operator.
+    pub settings: SettingsArgs,
+}
+
+/// Glances at each input, discovers the operator unless the flags have that behind them, and finds
+/// the units. `piped` is standard input, if it is among the inputs.
 pub fn plan(
+    host: &dyn Host,
+    inputs: &mut Inputs,
+    piped: Option<&str>,
+    settings: &SettingsArgs,
+    clusters: &mut Clusters,
+    purpose: Purpose,
+) -> Result<Plan> {
+    inputs.glance(host);
+    let mut discovery = Discovery::default();
+    let mut settings = settings.clone();
+    if settings.discovered.is_none() {
+        discovery = discover(host, inputs, piped);
+        settings.discovered.clone_from(&discovery.settings);
+    }
+    Ok(Plan {
+        units: units(host, inputs, &settings, clusters, purpose)?,
+        discovery,
+        settings,
+    })
+}
+
+/// The units of the inputs. Each file that is checked only through them is marked `is_part`.
+fn units(
     host: &dyn Host,
     inputs: &mut Inputs,
     settings: &SettingsArgs,
@@ -55,7 +87,8 @@ pub fn units_with(
     clusters: &mut Clusters,
 ) -> Result<Vec<Unit>> {
     let mut inputs = Inputs::find_with(host, files, settings, clusters)?;
-    plan(host, &mut inputs, settings, clusters, Purpose::Check)
+    inputs.glance(host);
+    units(host, &mut inputs, settings, clusters, Purpose::Check)
 }
 
 fn plan_repository(
@@ -74,6 +107,9 @@ fn plan_repository(
     let mut found = manifests::plan(host, survey, &overlays, &named_overlays);
     let chart_units = charts::plan(host, survey, &found.claimed);
     found.units.extend(chart_units);
+    if found.units.is_empty() {
+        return Vec::new();
+    }
 
     let (without_tools, units): (Vec<_>, Vec<_>) = select(found.units, survey, inputs, purpose)
         .into_iter()
@@ -101,11 +137,7 @@ fn plan_repository(
 fn select(units: Vec<Unit>, survey: &Survey, inputs: &Inputs, purpose: Purpose) -> Vec<Unit> {
     let mut named = BTreeSet::new();
     let mut walked = BTreeSet::new();
-    for input in inputs
-        .files
-        .iter()
-        .filter(|it| super::survey::is_surveyed(it))
-    {
+    for input in inputs.files.iter().filter(|it| it.may_be_part()) {
         let Some(path) = survey.path_at(&input.absolute) else {
             continue;
         };

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::config::SettingsArgs;
 use crate::host::{self, Host, Kind};
-use crate::input::{Clusters, Input, Inputs, KUSTOMIZATION_NAMES, is_stdin};
-use crate::repository::survey::{
-    Signs, Survey, is_chart_description, is_kustomization, is_surveyed,
-};
+use crate::input::{Clusters, Input, Inputs, KUSTOMIZATION_NAMES, Signs, is_stdin};
+use crate::repository::survey::{Survey, is_chart_description, is_kustomization};
 
 /// A survey of each repository in which some input may be part of a unit.
 pub(super) fn surveys(
@@ -20,9 +18,6 @@ pub(super) fn surveys(
     let Ok(here) = host.resolve(Path::new(".")) else {
         return Vec::new();
     };
-    let surveyed: Vec<_> = inputs.files.iter().filter(|it| is_surveyed(it)).collect();
-    let signs = Signs::of_all(host, &surveyed);
-
     let mut named_by_root = BTreeMap::<PathBuf, HashSet<&Path>>::new();
     // All other roots are absolute, though `is_absolute` never says so in wasm.
     for named in inputs.roots.iter().filter(|named| !is_stdin(named)) {
@@ -32,17 +27,20 @@ pub(super) fn surveys(
 
     let mut surveys = Vec::new();
     for (root, named) in named_by_root {
-        let is_within = |input: &Input| input.absolute.ancestors().any(|path| named.contains(path));
-        let all = surveyed.iter().copied().zip(signs.iter().copied());
-        let within: Vec<_> = all.filter(|(input, _)| is_within(input)).collect();
+        // Most runs name one path, and their files need not be looked up one by one.
+        let is_within = |input: &&Input| {
+            inputs.roots.len() == 1 || input.absolute.ancestors().any(|it| named.contains(it))
+        };
+        let all = inputs.files.iter().filter(|input| input.may_be_part());
+        let within: Vec<_> = all.filter(is_within).collect();
         let is_below_unit = named.iter().any(|path| has_unit_above(host, path, &root));
-        if !is_below_unit && !within.iter().any(|(it, signs)| may_take_part(it, *signs)) {
+        if !is_below_unit && !within.iter().any(|input| may_take_part(input)) {
             continue;
         }
-        let has_absolute_names = within.iter().any(|(input, _)| input.path.has_root());
+        let has_absolute_names = within.iter().any(|input| input.path.has_root());
         let mut survey = Survey::new(root.clone(), here.clone(), has_absolute_names);
-        for (input, signs) in within {
-            survey.add(input.clone(), signs);
+        for input in within {
+            survey.add(input.clone(), input.signs());
         }
         if !named.contains(root.as_path()) {
             add_rest(host, &mut survey, settings, clusters);
@@ -84,7 +82,8 @@ fn has_unit_above(host: &dyn Host, named: &Path, root: &Path) -> bool {
 }
 
 /// Whether a file is anything but a whole manifest, or one that has nothing to do with Ray.
-fn may_take_part(input: &Input, signs: Signs) -> bool {
+fn may_take_part(input: &Input) -> bool {
+    let signs = input.signs();
     let path = host::slashed(&input.absolute);
     let may_be_patch = signs.ray && (!signs.image || path.contains("patch"));
     // What a release or a substitution reads shows no sign of what it is for.
@@ -112,10 +111,12 @@ fn add_rest(
     };
     let is_new = |input: &&Input| {
         let path = survey.path_at(&input.absolute);
-        is_surveyed(input) && path.is_some_and(|path| survey.signs(&path).is_none())
+        input.may_be_part() && path.is_some_and(|path| survey.signs(&path).is_none())
     };
     let rest: Vec<_> = all.files.iter().filter(is_new).collect();
-    let signs = Signs::of_all(host, &rest);
+    let signs = host::map(host, &rest, |input| {
+        Signs::of(&host::read_text(host, &input.path).unwrap_or_default())
+    });
     for (input, signs) in rest.into_iter().zip(signs) {
         let path = survey.path_at(&input.absolute).unwrap_or_default();
         let input = Input {
