@@ -6,6 +6,7 @@ use rayward_base::finding::quote;
 use rayward_base::kube::ray_label;
 use rayward_base::tree::{Field, Style};
 use rayward_kuberay::model::{View, views};
+use rayward_ray::serve::SMALLEST_AMOUNT;
 
 use super::selector::{Condition, Selector};
 use crate::input::{Form, SideText};
@@ -16,9 +17,6 @@ ids! {
     /// A demand, in the order of the file.
     DemandId,
 }
-
-/// Ray refuses smaller amounts, other than none.
-const SMALLEST_AMOUNT: f64 = 0.0001;
 
 views! {
     /// The file.

@@ -9,9 +9,11 @@ mod selector;
 use std::collections::BTreeMap;
 
 use demands::{Demand, DemandId};
+pub(crate) use pool::Score;
 use rayward_base::finding::quote;
 use rayward_launcher::VmCluster;
 use rayward_ray::{ConfigFault, ConfigProblem, NodeType};
+pub(crate) use selector::Condition;
 use serde::Serialize;
 
 use crate::input::SideText;
@@ -35,6 +37,9 @@ pub struct Autoscale {
     /// The head's type, then each group's.
     #[serde(serialize_with = "by_name")]
     pub node_types: Vec<NodeType>,
+    /// Whether the demands are the minimum replicas of a RayService, and not those of a file.
+    #[serde(skip)]
+    pub is_for_serve: bool,
 }
 
 /// One round of the autoscaler.
@@ -196,6 +201,7 @@ fn play_rounds(cluster: ScaledCluster, demands: &Table<DemandId, Demand>, plan: 
         round,
         primary_only,
         node_types: cluster.types,
+        is_for_serve: false,
     });
 }
 

@@ -57,7 +57,7 @@ pub(super) struct Trial {
 
 /// Compared in this order; higher wins.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Score {
+pub(crate) struct Score {
     /// Higher for a demand's first selector than for its fallbacks.
     label_rank: usize,
     /// False for a node with GPUs that takes no request for any.
@@ -66,6 +66,34 @@ pub(super) struct Score {
     least_use: f64,
     mean_use: f64,
     priority: i64,
+}
+
+impl Score {
+    /// `amounts` are what the node has of each resource, and what would be left of that.
+    pub fn new(
+        label_rank: usize,
+        spares_gpus: bool,
+        resources_used: usize,
+        amounts: impl IntoIterator<Item = (f64, f64)>,
+        priority: i64,
+    ) -> Self {
+        // The use of a resource is its total times the cube of the share that is taken.
+        let mut uses = Vec::new();
+        for (total, free) in amounts {
+            if total > 0.0 {
+                let share = (total - free) / total;
+                uses.push(total * share.powf(3.0));
+            }
+        }
+        Self {
+            label_rank,
+            spares_gpus,
+            resources_used,
+            least_use: uses.iter().copied().reduce(f64::min).unwrap_or(0.0),
+            mean_use: uses.iter().sum::<f64>() / uses.len().max(1) as f64,
+            priority,
+        }
+    }
 }
 
 impl<'a> Pool<'a> {
@@ -159,22 +187,14 @@ impl<'a> Pool<'a> {
         let has_gpus = gpus.is_some_and(|gpus| *gpus != 0);
         let wants_gpus = |offer: &Offer| demands[offer.demand].resources.contains_key("GPU");
 
-        // The use of a resource is its total times the cube of the share that is taken.
-        let mut uses = Vec::new();
-        for (resource, &total) in self.totals.iter() {
-            if total > 0.0 {
-                let share = (total - free[resource]) / total;
-                uses.push(total * share.powf(3.0));
-            }
-        }
-        Score {
-            label_rank: taken().find_map(rank).unwrap_or(0),
-            spares_gpus: !has_gpus || taken().any(wants_gpus),
-            resources_used: self.totals.ids().filter(is_used).count(),
-            least_use: uses.iter().copied().reduce(f64::min).unwrap_or(0.0),
-            mean_use: uses.iter().sum::<f64>() / uses.len().max(1) as f64,
-            priority: self.node_type.priority,
-        }
+        let totals = self.totals.iter();
+        Score::new(
+            taken().find_map(rank).unwrap_or(0),
+            !has_gpus || taken().any(wants_gpus),
+            self.totals.ids().filter(is_used).count(),
+            totals.map(|(resource, total)| (*total, free[resource])),
+            self.node_type.priority,
+        )
     }
 
     /// How many requests of each demand a trial takes.

@@ -13,7 +13,7 @@ pub(super) struct Selector {
 
 /// One entry of a selector.
 #[derive(Clone, Debug)]
-pub(super) struct Condition {
+pub(crate) struct Condition {
     pub key: String,
     written: String,
     negated: bool,
@@ -54,10 +54,16 @@ impl Condition {
             .find(|value| !ray_label::is_value(value))
     }
 
-    /// A negation also holds where the label is missing.
     pub fn holds(&self, labels: &BTreeMap<String, String>) -> bool {
-        let label = labels.get(&self.key);
-        let is_listed = label.is_some_and(|label| self.values.contains(label));
+        self.admits(labels.get(&self.key).map(String::as_str))
+    }
+
+    /// Whether the label may have this value. A negation also holds where the label is missing.
+    pub fn admits(&self, label: Option<&str>) -> bool {
+        let is_listed = self
+            .values
+            .iter()
+            .any(|value| Some(value.as_str()) == label);
         if self.negated { !is_listed } else { is_listed }
     }
 }

@@ -14,20 +14,46 @@ pub enum Builder {
 }
 
 impl Builder {
-    /// The name that an application imports from `ray.serve.llm`, be it a builder's or not.
-    pub fn imported_name(application: Application<'_>) -> Option<&str> {
-        let path = application.import_path().str()?;
-        path.strip_prefix("ray.serve.llm")?.strip_prefix([':', '.'])
+    /// Every builder.
+    pub const ALL: [Self; 3] = [Self::OpenAi, Self::DataParallel, Self::PrefillDecode];
+
+    /// The module that has them.
+    pub const MODULE: &'static str = "ray.serve.llm";
+
+    /// Its name in that module.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OpenAi => "build_openai_app",
+            Self::DataParallel => "build_dp_openai_app",
+            Self::PrefillDecode => "build_pd_openai_app",
+        }
+    }
+
+    /// The first release of Ray 2 that has it.
+    pub fn since(self) -> u64 {
+        match self {
+            Self::OpenAi => 43,
+            Self::DataParallel => 52,
+            Self::PrefillDecode => 49,
+        }
+    }
+
+    /// The name that an import path takes from `ray.serve.llm`, be it a builder's or not.
+    pub fn imported_name(import_path: &str) -> Option<&str> {
+        import_path
+            .strip_prefix(Self::MODULE)?
+            .strip_prefix([':', '.'])
+    }
+
+    /// The builder that an import path names.
+    pub fn at(import_path: &str) -> Option<Self> {
+        let name = Self::imported_name(import_path)?;
+        Self::ALL.into_iter().find(|builder| builder.name() == name)
     }
 
     /// The builder of an application, unless other code builds it.
     pub fn of(application: Application<'_>) -> Option<Self> {
-        match Self::imported_name(application)? {
-            "build_openai_app" => Some(Self::OpenAi),
-            "build_dp_openai_app" => Some(Self::DataParallel),
-            "build_pd_openai_app" => Some(Self::PrefillDecode),
-            _ => None,
-        }
+        Self::at(application.import_path().text())
     }
 
     /// The models that it reads from an application's arguments. Any of them may be absent, or be

@@ -1,15 +1,14 @@
-//! What a job's driver and Serve's replicas ask for, against what the cluster's Pods offer.
+//! What a job's driver asks for, against what the cluster's Pods offer.
 
-use rayward_base::finding::{Focus, Report, Severity, count, quote, rules};
+use rayward_base::finding::{Focus, Report, Severity, rules};
 use rayward_base::kube::Kind;
 use rayward_base::tree::{Field, Node};
-use rayward_kuberay::model::{JobSpec, ServeConfig, ServeDeployment, View};
+use rayward_kuberay::model::JobSpec;
 use rayward_kuberay::render::Workload;
 use rayward_text::yaml;
 
-use super::document::Document;
 use super::entrypoint;
-use super::supply::{Need, Supply, needs, shortfall};
+use super::supply::{Supply, needs, shortfall};
 use crate::Context;
 
 rules! {
@@ -21,30 +20,6 @@ rules! {
         scope: Job,
         bad: "spec: {entrypointNumCpus: 8}",
         good: "spec: {entrypointNumCpus: 4}",
-    }
-
-    /// Serve's replicas together ask for more than the cluster has at its largest.
-    ///
-    /// Some stay pending, so the application never turns healthy and the RayService never ready.
-    REPLICAS_EXCEED_CLUSTER = "replicas-exceed-cluster", Ray, Warning {
-        mirrors: "Ray DefaultDeploymentScheduler.schedule",
-        scope: Service,
-        bad: r"
-spec:
-  serveConfigV2: |
-    applications:
-      - import_path: app:model
-        deployments:
-          - {name: Model, num_replicas: 6, ray_actor_options: {num_cpus: 2}}
-",
-        good: r"
-spec:
-  serveConfigV2: |
-    applications:
-      - import_path: app:model
-        deployments:
-          - {name: Model, num_replicas: 5, ray_actor_options: {num_cpus: 2}}
-",
     }
 
     /// No Pod of the cluster offers Ray a CPU.
@@ -69,7 +44,7 @@ spec:
     }
 }
 
-const ASK_LESS: &str = "ask for less, or add a group whose Pods offer it";
+pub(super) const ASK_LESS: &str = "ask for less, or add a group whose Pods offer it";
 
 pub(super) fn check(context: &Context, report: &mut Report) {
     let workload = context.workload;
@@ -80,11 +55,8 @@ pub(super) fn check(context: &Context, report: &mut Report) {
         check_driver(workload, job.spec(), &supplies, report);
         states_cpus = job.spec().entrypoint_cpus().is_set();
     }
-    if workload.kind == Kind::Service
-        && let Some(document) = Document::of(workload)
-    {
-        check_serve(&document, &supplies, report);
-        let mut deployments = ServeConfig::of(document.root).deployments();
+    if let Some(config) = context.ray.serve_config() {
+        let mut deployments = config.deployments();
         states_cpus = deployments.any(|deployment| deployment.actor().cpus().is_set());
     }
     // An empty group has a finding of its own.
@@ -165,147 +137,4 @@ fn check_driver(
         hosts.truncate(1);
     }
     entrypoint::check_script_is_mounted(workload, spec, &hosts, report);
-}
-
-fn check_serve(document: &Document<'_>, supplies: &[Supply<'_>], report: &mut Report) {
-    if supplies.is_empty() {
-        return;
-    }
-    let config = ServeConfig::of(document.root);
-    let mut is_any_unplaceable = false;
-    for deployment in config.deployments() {
-        is_any_unplaceable |= report_if_unplaceable(document, deployment, supplies, report);
-    }
-    // `target_capacity` scales every number of replicas down.
-    if !is_any_unplaceable && !config.target_capacity().is_set() {
-        check_replicas_per_node(document, supplies, report);
-        check_total(document, supplies, report);
-    }
-}
-
-fn actor_needs(deployment: ServeDeployment<'_>) -> Vec<Need<'_>> {
-    let actor = deployment.actor();
-    let standard = [
-        ("CPU", actor.cpus()),
-        ("GPU", actor.gpus()),
-        ("memory", actor.memory()),
-    ];
-    needs(standard.into_iter().chain(actor.resources().entries()))
-}
-
-/// Reports a deployment of which not even one replica can be placed.
-fn report_if_unplaceable(
-    document: &Document<'_>,
-    deployment: ServeDeployment<'_>,
-    supplies: &[Supply<'_>],
-    report: &mut Report,
-) -> bool {
-    let mut add = |at: Field<'_>, request: &str, help: &str| {
-        let message = format!(
-            "a replica of {} asks for {request}",
-            quote(deployment.name().text())
-        );
-        document
-            .add(report, &DEMAND_FITS_NO_POD, at, message)
-            .help(help);
-    };
-
-    // The actor and each bundle must fit some Pod, though not the same one.
-    let bundles = deployment
-        .bundles()
-        .items()
-        .map(|bundle| needs(bundle.entries()));
-    for needs in std::iter::once(actor_needs(deployment)).chain(bundles) {
-        if let Some(shortfall) = shortfall(&needs, supplies) {
-            add(shortfall.need.field, &shortfall.description, ASK_LESS);
-            return true;
-        }
-    }
-
-    let actor = deployment.actor();
-    let accelerator = actor.accelerator_type();
-    if accelerator.is_set() {
-        let resource = format!("accelerator_type:{}", accelerator.text());
-        if supplies
-            .iter()
-            .all(|supply| supply.amount(&resource) == 0.0)
-        {
-            let request = "an accelerator, but no Pod has one, so it never starts";
-            add(accelerator, request, ASK_LESS);
-            return true;
-        }
-    }
-
-    let selector = actor.label_selector();
-    let may_match = supplies
-        .iter()
-        .any(|supply| supply.node.may_match(selector));
-    if may_match || actor.fallbacks().is_set() {
-        return false;
-    }
-    let request = "labels that no group has, so it never starts";
-    let help = if supplies.iter().all(|supply| supply.node.has_own_fields()) {
-        "add them to the `labels` of a group"
-    } else {
-        "add them to the `labels` of a group's `rayStartParams`"
-    };
-    add(selector, request, help);
-    true
-}
-
-fn fewest_replicas(deployment: ServeDeployment<'_>) -> Field<'_> {
-    let min = deployment.autoscaling().min();
-    min.set().unwrap_or(deployment.replicas())
-}
-
-fn check_replicas_per_node(document: &Document<'_>, supplies: &[Supply<'_>], report: &mut Report) {
-    let pods: f64 = supplies.iter().map(|supply| supply.pods).sum();
-    for deployment in ServeConfig::of(document.root).deployments() {
-        let Some(per_node) = deployment.replicas_per_node().number() else {
-            continue;
-        };
-        let room = per_node * pods;
-        let replicas = fewest_replicas(deployment);
-        if replicas.number().is_some_and(|replicas| replicas > room) {
-            let pods = count(pods, "Pod");
-            let message =
-                format!("`max_replicas_per_node` leaves room for {room} of these on {pods}");
-            document
-                .add(report, &REPLICAS_EXCEED_CLUSTER, replicas, message)
-                .help("raise it, or allow more workers");
-        }
-    }
-}
-
-/// Reports the first deployment with which the replicas outgrow the cluster.
-fn check_total(document: &Document<'_>, supplies: &[Supply<'_>], report: &mut Report) {
-    /// Ten replicas of 0.1 GPUs fit one GPU, whatever their sum is in floating point.
-    const TOLERANCE: f64 = 1e-6;
-
-    for resource in ["GPU", "CPU"] {
-        // Leaving out the zeros keeps 0 × ∞ out of the sum.
-        let offering = supplies
-            .iter()
-            .filter(|supply| supply.amount(resource) > 0.0);
-        let offered: f64 = offering
-            .map(|supply| supply.amount(resource) * supply.pods)
-            .sum();
-        let mut asked = 0.0;
-        for deployment in ServeConfig::of(document.root).deployments() {
-            let needs = actor_needs(deployment);
-            let need = needs.iter().find(|need| need.resource == resource);
-            let replicas = fewest_replicas(deployment);
-            asked += need.map_or(0.0, |need| need.amount) * replicas.number().unwrap_or(1.0);
-            if asked > offered + TOLERANCE {
-                let asked = count((asked * 1e4).round() / 1e4, resource);
-                let message = format!(
-                    "the replicas up to here need {asked}, but the cluster has at most {offered}"
-                );
-                document
-                    .add(report, &REPLICAS_EXCEED_CLUSTER, replicas, message)
-                    .help("ask for less, or allow more workers");
-                return;
-            }
-        }
-    }
 }

@@ -2,7 +2,6 @@
 
 use rayward_base::finding::quote;
 use rayward_base::tree::Field;
-use rayward_kuberay::model::Group;
 use rayward_ray::{Ray, RayNode};
 
 /// An amount of a resource, and the field that asks for it.
@@ -33,8 +32,6 @@ pub(super) fn needs<'a>(fields: impl IntoIterator<Item = (&'a str, Field<'a>)>) 
 /// causes a finding.
 pub(super) struct Supply<'a> {
     pub node: RayNode<'a>,
-    /// The most Pods that the group can have.
-    pub pods: f64,
 }
 
 impl<'a> Supply<'a> {
@@ -46,12 +43,9 @@ impl<'a> Supply<'a> {
         if spec.workers().is_poisoned() {
             return Vec::new();
         }
-        let may_scale = spec.autoscales() || spec.enable_autoscaling().is_poisoned();
-        let supplies = ray.nodes().map(|node| Self {
-            node,
-            pods: most_pods(node.spec(), may_scale).map_or(f64::INFINITY, |pods| pods as f64),
-        });
-        supplies.filter(|supply| supply.pods > 0.0).collect()
+        let may_have_pods = |node: &RayNode<'_>| node.most_pods().is_none_or(|pods| pods > 0);
+        let nodes = ray.nodes().filter(may_have_pods);
+        nodes.map(|node| Self { node }).collect()
     }
 
     /// How much of a resource one Pod offers.
@@ -65,18 +59,6 @@ impl<'a> Supply<'a> {
             .iter()
             .all(|need| need.amount <= self.amount(need.resource))
     }
-}
-
-fn most_pods(group: Group<'_>, may_scale: bool) -> Option<i64> {
-    if group.replicas().is_poisoned() || group.num_of_hosts().is_poisoned() {
-        return None;
-    }
-    if !may_scale || group.is_head() {
-        return Some(group.desired_pods());
-    }
-    // KubeRay's own count is 0 for a suspended group, and may wrap. Take whichever is larger.
-    let at_max_replicas = group.max_replicas().int()?.saturating_mul(group.hosts());
-    Some(at_max_replicas.max(group.most_pods()))
 }
 
 /// Why no Pod can take a request.
