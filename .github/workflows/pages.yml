@@ -24,7 +24,8 @@ jobs:
       - name: Test what is about to be published
         run: |
           cargo build --package rayward
-          CHROMIUM=$(command -v google-chrome) node --test --test-concurrency=1 tests/e2e/editor/*.test.js
+          export CHROMIUM=$(command -v google-chrome) FIREFOX=$(command -v firefox)
+          node --test --test-concurrency=1 tests/e2e/editor/*.test.js
       - uses: actions/upload-pages-artifact@7b1f4a764d45c48632c6b24a0339c27f5614fb0b # v4.0.0
         with:
           path: dist/web

@@ -34,10 +34,13 @@ export function assist(listener: Listener): Extension {
     if (!context.explicit && !context.matchBefore(/[\w./-]+|: /)) return null;
     const choices: Choices | null = JSON.parse(listener.complete(context.state.doc.toString(), context.pos));
     if (!choices) return null;
+    // Nothing is left to add to a value that is typed in full, and a list would swallow the Enter that follows.
+    const isWhole = (word: string): boolean => choices.options.some(({ insert }) => insert === word);
+    if (!context.explicit && isWhole(context.state.sliceDoc(choices.range.from, context.pos))) return null;
     const options = choices.options.map(({ label, insert, detail, doc }) => {
       return { label, detail, apply: insert, ...(doc && { info: () => prose(doc) }) };
     });
-    return { ...choices.range, options, validFor: /^[\w./-]*$/ };
+    return { ...choices.range, options, validFor: (word) => /^[\w./-]*$/.test(word) && !isWhole(word) };
   }
 
   function hover(view: EditorView, at: number): Tooltip | null {

@@ -1,7 +1,7 @@
 // One CodeMirror view that shows the documents in turn, each with its own history.
 
 import { isolateHistory } from "@codemirror/commands";
-import { Annotation, EditorState, Transaction } from "@codemirror/state";
+import { Annotation, EditorState, type Text, Transaction } from "@codemirror/state";
 import { EditorView, placeholder, type ViewUpdate } from "@codemirror/view";
 import styles from "../styles/code.css";
 import { assist, type Listener } from "./assist";
@@ -15,6 +15,8 @@ export class CodeEditor {
   private readonly view: EditorView;
   private readonly parked = new Map<string, EditorState>();
   private shown: string | undefined;
+  /** The latest marks, and the text that they are for. */
+  private marked: { doc: Text; json: string } | undefined;
 
   constructor(
     parent: HTMLElement,
@@ -33,6 +35,7 @@ export class CodeEditor {
     if (name !== this.shown) {
       if (this.shown) this.parked.set(this.shown, this.view.state);
       this.shown = name;
+      this.marked = undefined;
       this.view.setState(this.parked.get(name) ?? this.newState(name, hint, text));
     }
     const old = this.view.state.doc.toString();
@@ -50,6 +53,7 @@ export class CodeEditor {
   }
 
   mark(json: string): void {
+    this.marked = { doc: this.view.state.doc, json };
     underline(this.view, JSON.parse(json), (index) => this.listener.fix(index));
   }
 
@@ -68,6 +72,8 @@ export class CodeEditor {
   private report({ docChanged, selectionSet, state, transactions }: ViewUpdate): void {
     const isKnown = transactions.every((transaction) => transaction.annotation(fromPage));
     if (docChanged && !isKnown) this.listener.edited(state.doc.toString());
+    // To paste a text over itself takes its underlines away, and brings no new check.
+    if (docChanged && this.marked?.doc.eq(state.doc)) this.mark(this.marked.json);
     if (docChanged || selectionSet) {
       const byUser = transactions.some((transaction) => transaction.annotation(Transaction.userEvent));
       this.listener.moved(state.doc.lineAt(state.selection.main.from).number, byUser);

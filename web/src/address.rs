@@ -1,8 +1,10 @@
 //! What the fragment of the page's address can ask for. A fragment never reaches a server.
 
 use rayward_core::catalog;
-use rayward_core::finding::{Scope, quote};
+use rayward_core::finding::{Manual, Scope, quote};
+use rayward_core::sources::{chart, kustomization};
 
+use crate::derived::Checked;
 use crate::gallery::{self, Example};
 use crate::session::{Doc, Session, link};
 
@@ -31,33 +33,15 @@ impl Visit {
     /// The faulty example of a rule.
     pub fn rule(name: &str) -> Result<Self, String> {
         let rule = catalog::find(name).map_err(|fault| format!("This link names an {fault}"))?;
-        let text = catalog::example::file(&rule.manual, rule.manual.bad);
-        let is_made = catalog::example::source(&rule.manual, name, &text)
-            .trace()
-            .is_some();
-        if is_made {
-            return Err(format!(
-                "This rule is about charts, overlays or variables, which the editor does not \
-                 render. `rayward explain {name}` shows its example."
-            ));
+        let session = example_of(&rule.manual);
+        let mut note = catalog::page::summary(rule);
+        if !Checked::new(session.clone().into(), None).reports(name) {
+            note += &format!(" Only the CLI reports this example: see `rayward explain {name}`.");
         }
-        let doc = match rule.manual.scope {
-            Scope::Nodes => Doc::Nodes,
-            Scope::Pods => Doc::Pods,
-            Scope::Queues => Doc::Queues,
-            Scope::Demands => Doc::Demands,
-            _ => Doc::Manifest,
-        };
-        let mut documents = vec![(doc, text)];
-        // A side input needs something to plan.
-        if doc != Doc::Manifest {
-            documents.insert(0, (Doc::Manifest, catalog::example::planned_manifest()));
-        }
-        let session = Session::new(documents, catalog::example::settings(&rule.manual));
         Ok(Self {
             session,
             title: name.into(),
-            note: catalog::page::summary(rule),
+            note,
             fragment: format!("rule={name}"),
         })
     }
@@ -83,7 +67,49 @@ impl Visit {
     }
 }
 
+fn example_of(manual: &Manual) -> Session {
+    let text = catalog::example::file(manual, manual.bad);
+    let session = Session::default().configured(catalog::example::settings(manual), None);
+    // A side input needs something to plan.
+    let planned = |doc| {
+        let manifest = catalog::example::planned_manifest();
+        session.with(Doc::Manifest, &manifest).with(doc, &text)
+    };
+    match manual.scope {
+        Scope::Nodes | Scope::Pods => planned(Doc::Cluster),
+        Scope::Queues => planned(Doc::Queues),
+        Scope::Demands => planned(Doc::Demands),
+        Scope::Kustomization => {
+            session.with_file(Doc::Manifest, kustomization::FILE_NAMES[0], &text)
+        }
+        Scope::Values => {
+            let version = catalog::example::chart_version(&text).map(str::to_owned);
+            // A few lines of values may be too few to be known for such.
+            let version = version.unwrap_or_else(|| chart::Version::NEWEST.to_string());
+            let session = session.with(Doc::Manifest, &text);
+            session.with_chart_version(Doc::Manifest, Some(version))
+        }
+        _ => session.with(Doc::Manifest, &text),
+    }
+}
+
 /// The fragment of a share link, unless the session is too large for one.
 pub fn share(session: &Session) -> Option<String> {
     link::write(session).map(|payload| format!("share={payload}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_example_of_each_rule_shows_its_finding() {
+        let is_shown = |manual, name| Checked::new(example_of(manual).into(), None).reports(name);
+        let unseen = catalog::all().filter(|rule| !is_shown(&rule.manual, rule.name));
+        // Its example is another kind among the Pods, and the Cluster document takes any kind.
+        assert_eq!(
+            Vec::from_iter(unseen.map(|rule| rule.name)),
+            ["invalid-pods"]
+        );
+    }
 }

@@ -11,7 +11,11 @@ macro_rules! example {
 }
 
 const NODES: &str = example!("plan/nodes/nodes.yaml");
-const PODS: &str = example!("plan/nodes/pods.yaml");
+const NODES_AND_PODS: &str = concat!(
+    example!("plan/nodes/nodes.yaml"),
+    "---\n",
+    example!("plan/nodes/pods.yaml")
+);
 const QUEUES: &str = example!("plan/queues/queues.yaml");
 const DEMANDS: &str = example!("plan/demands/demands.yaml");
 
@@ -54,6 +58,31 @@ pub static EXAMPLES: &[Example] = &[
         documents: &[(Doc::Manifest, example!("tour.yaml"))],
     },
     Example {
+        id: "second-cluster",
+        title: "One empty map, eight more GPUs",
+        note: "The new `rayStartParams: {}` changes no pod, yet KubeRay starts a second cluster \
+               for it. Take it out, or change `replicas` instead.",
+        documents: &[
+            (Doc::Manifest, example!("diff/new.yaml")),
+            (Doc::Running, example!("diff/old.yaml")),
+            (Doc::Cluster, example!("diff/nodes.yaml")),
+        ],
+    },
+    Example {
+        id: "chart-values",
+        title: "Values for the Helm chart",
+        note: "Helm takes these without a word. One key is never read, and one clashes with a \
+               default of the chart.",
+        documents: &[(Doc::Manifest, example!("chart-values.yaml"))],
+    },
+    Example {
+        id: "neighbours",
+        title: "A cluster among its neighbours",
+        note: "Each object is sound on its own. Together, a Secret's name is misspelt and a \
+               ConfigMap lacks a key.",
+        documents: &[(Doc::Manifest, example!("neighbours.yaml"))],
+    },
+    Example {
         id: "group-labels",
         title: "Group labels and resources",
         note: "A group's `labels` reach both Kubernetes and Ray. Those in its template reach only \
@@ -77,8 +106,7 @@ pub static EXAMPLES: &[Example] = &[
                Try `nodeTaintsPolicy: Honor` in the constraint.",
         documents: &[
             (Doc::Manifest, example!("plan/nodes/cluster.yaml")),
-            (Doc::Nodes, NODES),
-            (Doc::Pods, PODS),
+            (Doc::Cluster, NODES_AND_PODS),
         ],
     },
     Example {
@@ -134,19 +162,19 @@ pub struct Preset {
 
 static PRESETS: &[Preset] = &[
     Preset {
-        doc: Doc::Nodes,
+        doc: Doc::Cluster,
         title: "Three small nodes",
         text: NODES,
     },
     Preset {
-        doc: Doc::Nodes,
+        doc: Doc::Cluster,
         title: "CPU and GPU pools",
         text: example!("presets/nodes.yaml"),
     },
     Preset {
-        doc: Doc::Pods,
-        title: "A database",
-        text: PODS,
+        doc: Doc::Cluster,
+        title: "Small nodes with a database",
+        text: NODES_AND_PODS,
     },
     Preset {
         doc: Doc::Queues,

@@ -21,6 +21,8 @@ extern "C" {
     pub fn ask_before_leaving(asks: bool);
     #[wasm_bindgen(js_name = revealLit)]
     pub fn reveal_lit(panel: &HtmlElement);
+    #[wasm_bindgen(js_name = keepFocus)]
+    pub fn keep_focus();
     pub fn rove(event: &KeyboardEvent, selector: &str);
     #[wasm_bindgen(js_name = makeSplitter)]
     pub fn make_splitter(line: &HtmlElement);

@@ -4,6 +4,7 @@ mod bench;
 mod chromium;
 mod conformance;
 mod dist;
+mod firefox;
 mod lint;
 mod npm;
 mod policy;

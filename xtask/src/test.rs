@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::wasm::Effort;
-use crate::{chromium, dist, reference, setup};
+use crate::{chromium, dist, firefox, reference, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +16,7 @@ pub struct Args {
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     setup::node_modules(sh)?;
     chromium::provide(sh)?;
+    firefox::provide(sh)?;
     dist::all(sh, args.effort)?;
     cmd!(sh, "cargo test --workspace").run()?;
     end_to_end(sh)?;

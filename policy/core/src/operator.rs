@@ -66,6 +66,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// The closing line about it.
+    pub fn remark(&self) -> String {
+        format!("Found {self}.")
+    }
+
     /// `None` for an option at its default, which goes without saying.
     pub fn new(fact: &Fact) -> Option<Self> {
         let mut is_shown = true;

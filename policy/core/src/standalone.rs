@@ -3,12 +3,16 @@
 //! It may hold manifests, values for KubeRay's chart, objects that ask for that chart, a Flux
 //! Kustomization with its variables, or the operator itself.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::analysis::{ChartOptions, InputText, Item, Surroundings};
 use crate::index::Index;
 use crate::operator::{self, Found};
-use crate::report::{Diagnostic, Fixed, Fixes, Texts, diagnostics, fix_one, fix_only, fix_sources};
+use crate::report::{
+    Assumed, Diagnostic, Fixed, Fixes, Summary, Texts, assumed_chart, diagnostics, fix_one,
+    fix_only, fix_sources,
+};
 use crate::sources::operator::{Evidence, may_show_operator};
 use crate::sources::variables::{PostBuild, substitute};
 use crate::sources::{Source, kustomization};
@@ -117,6 +121,31 @@ impl Standalone {
         }
         all.sort_by_key(|diagnostic| (diagnostic.file != *name, diagnostic.region.span));
         all
+    }
+
+    /// The counts of all parts, of whose findings `shown` are reported.
+    pub fn summary(&self, shown: &[Diagnostic]) -> Summary {
+        let mut summary = Summary::new(&Analysis::default(), shown);
+        for part in &self.parts {
+            summary.checked += part.analysis.items.len();
+            summary.skipped += part.analysis.skipped;
+        }
+        summary
+    }
+
+    /// What was taken for granted of the operator.
+    pub fn assumed(&self) -> BTreeSet<Assumed> {
+        let parts = self.parts.iter();
+        parts.flat_map(|it| Assumed::all(&it.analysis)).collect()
+    }
+
+    /// The closing lines about what was found of the operator, and assumed of the chart.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::from_iter(self.found.iter().map(Found::remark));
+        if self.form == Form::Values && self.given.chart.version.is_none() {
+            remarks.push(assumed_chart(&self.written.name));
+        }
+        remarks
     }
 
     /// The parts as one side of a [`diff::diff`].

@@ -1,4 +1,4 @@
-// The texts that the editor's benchmark types into. Both grow from the opening example, and keep its faults.
+// The texts that the editor's benchmark types into. The manifests grow from the opening example, and keep its faults.
 
 import { read } from "../../e2e/support/browser.js";
 
@@ -28,3 +28,8 @@ ${repeated(6, volume)}          tolerations:
 
 /** 300 lines as they are in public repositories: few groups, and long Pod templates. */
 export const usual = filled(tour, long, 300);
+
+/** Values for KubeRay's chart, with an unread key and four groups. */
+export const values = `${read("examples/chart-values.yaml").replace("  minReplicas", "  maxReplicas: 8\n$&")}
+additionalWorkerGroups:
+${repeated(3, (n) => `  loaders-${n}:\n    disabled: false\n    replicas: 2\n    resources: {limits: {cpu: "4", memory: 16Gi}}\n`)}`;

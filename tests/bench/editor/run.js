@@ -3,16 +3,17 @@
 //   cargo xtask bench editor
 
 import { build } from "esbuild";
-import { launch } from "../../e2e/support/browser.js";
+import { launch, read, TABS } from "../../e2e/support/browser.js";
 import { root } from "../../e2e/support/cli.js";
-import { dense, usual } from "./manifests.js";
+import { dense, usual, values } from "./manifests.js";
+import { firstFinding } from "./opening.js";
 import { installProbe } from "./probe.js";
 
-const TABS = ["Cluster", "Labels", "Task groups", "ray start", "Objects", "Diff", "Plan", "Admission", "Terminal"];
 /** The lines that are typed into. The first group's name is in a problem and on nearly every tab. */
 const [NAME, SIZE] = ["groupName: gpu_workers", "maxReplicas: 8"];
 const CHECKS_PER_TAB = 40;
 const WARM_UP = 10;
+const OPENINGS = 5;
 /** A quick typist's pause between two keys. */
 const KEY_MS = 80;
 const SENTENCE = " # the quick brown fox jumps over the lazy dog";
@@ -57,25 +58,43 @@ async function keys(page) {
 const site = await launch();
 console.log("| In milliseconds | Samples | Median | p95 | Worst |\n|---|---|---|---|---|");
 
+row("From opening the page to its first finding, at 20 Mbit/s", await firstFinding(site, OPENINGS));
+
 const faults = [];
 
 /** Each text gets a fresh page, so that neither profits from code that the browser has optimised for the other. */
-async function opened(text) {
+async function opened(text, sideDocuments = {}) {
   const editor = await site.open({ before: installProbe });
   faults.push(editor.faults);
+  for (const [document, side] of Object.entries(sideDocuments)) {
+    await editor.tab(document);
+    await editor.paste(side);
+  }
+  await editor.tab("Manifest");
   await editor.paste(text);
   return editor;
 }
 
-for (const [text, line] of [
-  [usual, NAME],
-  [dense(300), SIZE],
+/** With these the Edit, Plan and Admission tabs have their whole work to do. What runs has another image. */
+const around = (text) => ({
+  Running: text.replaceAll("2.56.0", "2.55.0"),
+  Cluster: read("examples/presets/nodes.yaml"),
+  Queues: read("examples/presets/queues.yaml"),
+  Demands: read("examples/presets/demands.yaml"),
+});
+
+const size = (text) => `${text.match(/\n/g).length} lines, ${text.match(/groupName/g).length} groups`;
+
+for (const [name, text, line, tabs] of [
+  [size(usual), usual, NAME, TABS],
+  [size(dense(300)), dense(300), SIZE, TABS],
+  ["Chart values", values, SIZE, ["RayCluster", ...TABS]],
 ]) {
-  const title = `${text.match(/\n/g).length} lines, ${text.match(/groupName/g).length} groups: analysis and redraw`;
-  const editor = await opened(text);
+  const title = `${name}: analysis and redraw`;
+  const editor = await opened(text, around(text));
   await checks(editor.page, line, WARM_UP);
   const all = [];
-  for (const tab of TABS) {
+  for (const tab of tabs) {
     await editor.tab(tab);
     const times = await checks(editor.page, line, CHECKS_PER_TAB);
     row(`${title}, ${tab}`, times);

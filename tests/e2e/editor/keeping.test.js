@@ -11,15 +11,19 @@ const frozenLink = read("tests/e2e/editor/samples/link-v1.txt").trim();
 const frozenDraft = read("tests/e2e/editor/samples/draft-v1.json").trim();
 const pack = (stored) => deflateSync(JSON.stringify(stored)).toString("base64url");
 
-scenario("opens a file however it was saved, and downloads it", async (editor, page) => {
+scenario("opens a file however it was saved, and downloads it with its name and line ends", async (editor, page) => {
   const windows = `\ufeff${mine.replaceAll("\n", "\r\n")}`;
   for (const encoding of ["utf16le", "utf8"]) {
     await editor.paste("");
     const file = { name: "cluster.yaml", mimeType: "application/yaml", buffer: Buffer.from(windows, encoding) };
     await page.getByLabel("Open a file").setInputFiles(file);
     await editor.shows("No problems");
-    assert.deepEqual(await editor.downloaded("Download the text"), { name: "manifest.yaml", text: mine });
+    assert.deepEqual(await editor.downloaded("Download the text"), { name: "cluster.yaml", text: windows.slice(1) });
   }
+  await editor.type("kind: RayCluster", "\n");
+  await editor.reload();
+  const text = windows.slice(1).replace("kind: RayCluster", "$&\r\n");
+  assert.deepEqual(await editor.downloaded("Download the text"), { name: "cluster.yaml", text });
 });
 
 scenario("opens a dropped file as a new draft, and refuses one that is too large", async (editor, page) => {
@@ -44,7 +48,10 @@ scenario("opens a dropped file as a new draft, and refuses one that is too large
 scenario("copies a report as Markdown", async (editor) => {
   const report = await editor.copied("Copy as Markdown");
   assert.ok(report.includes(`\`\`\`yaml\n${read("examples/tour.yaml")}\`\`\``));
-  assert.match(report, /^Checked with rayward \d.*### rayward check\n\n```text\nerror/s);
+  assert.match(
+    report,
+    /^Checked with rayward \d.*### rayward check\n\n```text\n\$ rayward check manifest.yaml\nerror/s,
+  );
 });
 
 scenario("keeps the draft over a reload, an example and a link, until it is deleted", async (editor, page) => {
@@ -59,13 +66,22 @@ scenario("keeps the draft over a reload, an example and a link, until it is dele
 
   await editor.dialog("Examples");
   assert.deepEqual(await editor.texts(".draft strong"), ["frozen-link", "nightly", "sound"]);
+  for (const time of await editor.texts(".draft .time")) assert.match(time, /^edited .*\d:\d\d/);
+  for (const [title, name] of [
+    ["frozen-link", "From Monday"],
+    ["sound", "Mine"],
+  ]) {
+    page.once("dialog", (question) => question.accept(name));
+    await editor.button(`Rename ${title}`).click();
+  }
   page.once("dialog", (question) => question.accept());
   await editor.button("Delete nightly").click();
+  await page.locator("dialog :focus").waitFor();
   await editor.button("Start empty").click();
   await editor.shows("Nothing to check");
   await editor.reload();
   await editor.dialog("Examples");
-  assert.deepEqual(await editor.texts(".draft strong"), ["frozen-link", "sound"]);
+  assert.deepEqual(await editor.texts(".draft strong"), ["From Monday", "Mine"]);
 });
 
 scenario("shares the texts and the settings in the fragment, with the format's version", async (editor, page) => {
@@ -76,7 +92,7 @@ scenario("shares the texts and the settings in the fragment, with the format's v
   const [address, payload] = link.split("#share=");
   assert.equal(address, url);
   const stored = JSON.parse(inflateSync(Buffer.from(payload, "base64url")));
-  assert.deepEqual(stored, { version: 2, documents: { manifest: mine }, settings: { kuberay: "1.6" } });
+  assert.deepEqual(stored, { version: 3, documents: { manifest: mine }, settings: { kuberay: "1.6" } });
   const drafts = await page.evaluate(() => Object.entries(localStorage).filter(([key]) => key.includes(".draft.")));
   const { draft, ...record } = JSON.parse(drafts[0][1]);
   assert.deepEqual(record, stored);
@@ -99,16 +115,23 @@ scenario("opens the frozen draft of version 1", withFrozenDraft, async (editor) 
   const { documents } = JSON.parse(frozenDraft);
   assert.equal(await editor.text(), documents.manifest);
   await editor.shows("KubeRay 1.7 with yunikorn");
-  await editor.tab("Old object");
+  await editor.tab("Running");
   assert.equal(await editor.text(), documents.oldObject);
 
   await editor.type("# oldObject", "!");
   await editor.reload();
   await editor.shows("KubeRay 1.7 with yunikorn");
-  const expected = Object.values({ ...documents, oldObject: "# oldObject!\n" });
-  for (const [index, tab] of ["Manifest", "Nodes", "Other pods", "Queues", "Demands", "Old object"].entries()) {
+  const { manifest, nodes, pods, queues, demands } = documents;
+  const expected = {
+    Manifest: manifest,
+    Running: "# oldObject!\n",
+    Cluster: `${nodes}---\n${pods}`,
+    Queues: queues,
+    Demands: demands,
+  };
+  for (const [tab, text] of Object.entries(expected)) {
     await editor.tab(tab);
-    assert.equal(await editor.text(), expected[index]);
+    assert.equal(await editor.text(), text);
   }
 });
 
@@ -135,18 +158,51 @@ scenario("opens the frozen draft of version 2, with its text in IndexedDB", asyn
   await editor.reload();
   const { documents, settingsText } = JSON.parse(frozen.localStorage["rayward.draft.1"]);
   assert.equal(await editor.text(), documents.manifest);
-  await editor.tab("Nodes");
+  await editor.tab("Cluster");
   assert.equal(await editor.text(), frozen.indexedDB["1/nodes.yaml"]);
+  await editor.type("# nodes", "!");
   await editor.tab("Settings");
   assert.equal(await editor.settingsBox.inputValue(), settingsText);
+
+  const clusterOf = async (tab) => {
+    await tab.tab("Cluster");
+    return tab.text();
+  };
+  assert.deepEqual(await editor.inEachDraft(clusterOf), ["# nodes!\n", "# nodes\n"]);
 });
+
+const plannedLink2 = read("tests/e2e/editor/samples/link-v2-nodes.txt").trim();
+scenario(
+  "plans a frozen link of version 2 from its Nodes and Pods",
+  { fragment: `#share=${plannedLink2}` },
+  async (editor) => {
+    await editor.shows("6 Pending", editor.panel);
+    const { documents } = JSON.parse(inflateSync(Buffer.from(plannedLink2, "base64url")));
+    await editor.tab("Cluster");
+    assert.equal(await editor.text(), `${documents.nodes}---\n${documents.pods}`);
+  },
+);
+
+const frozenLink3 = read("tests/e2e/editor/samples/link-v3.txt").trim();
+const frozenDraft3 = read("tests/e2e/editor/samples/draft-v3.json").trim();
+for (const [name, options] of [
+  ["link", { fragment: `#share=${frozenLink3}` }],
+  ["draft", { before: `localStorage["rayward.draft.1"] ??= ${JSON.stringify(frozenDraft3)}` }],
+]) {
+  scenario(`opens the frozen ${name} of version 3`, options, async (editor, page) => {
+    const text = JSON.parse(frozenDraft3).documents.manifest.replaceAll("\n", "\r\n");
+    assert.deepEqual(await editor.downloaded("Download the text"), { name: "prod.yaml", text });
+    assert.equal(await page.getByRole("combobox", { name: "Version" }).inputValue(), "1.4.2");
+    await editor.shows("1 new", editor.panel.getByRole("region", { name: "RayCluster/vision-kuberay" }));
+  });
+}
 
 scenario("a damaged, oversized or newer link gives a message and loses nothing", async (editor) => {
   await editor.paste(mine);
   for (const [fragment, message] of [
     [`#share=${frozenLink.slice(0, -20)}`, /damaged or cut short/],
     [`#share=${pack({ version: 1, documents: { manifest: "#".repeat(2 << 20) } })}`, /too large/],
-    [`#share=${pack({ version: 3 })}`, /newer rayward/],
+    [`#share=${pack({ version: 4 })}`, /newer rayward/],
     ["#example=nothing", /no example/],
   ]) {
     await editor.visit(fragment);
@@ -173,14 +229,14 @@ function trapWhileDrawing() {
 }
 
 scenario("after a trap the text survives and the page recovers", { before: trapWhileDrawing }, async (editor, page) => {
-  await editor.tab("Old object");
+  await editor.tab("Running");
   await editor.paste("# old\n");
   await editor.tab("Manifest");
   await editor.paste(mine.replace("name: sound", "name: tra"));
   await editor.type("name: tra", "p");
   await editor.shows("The checker crashed");
   assert.equal(await editor.text(), mine.replace("name: sound", "name: trap"));
-  await editor.tab("Old object");
+  await editor.tab("Running");
   assert.equal(await editor.text(), "# old\n");
 
   // The draft now traps at every start.

@@ -57,8 +57,21 @@ scenario("text from a manifest is never markup", async (editor, page) => {
   const markup = "<marquee>moving</marquee>";
   const labels = `groupName: ${markup}\n      labels: {team: ${markup}}`;
   await editor.paste(read("tests/fixtures/sound-gang.yaml").replace(/groupName: .*/, labels));
+  await editor.tab("Running");
+  await editor.button("The manifest").click();
+  await editor.tab("Manifest");
   await editor.endOf("labels: {team");
-  for (const tab of ["Cluster", "Labels", "Task groups", "ray start", "Objects", "Diff", "Admission", "Terminal"]) {
+  for (const tab of [
+    "Pods",
+    "Edit",
+    "Labels",
+    "Task groups",
+    "ray start",
+    "Objects",
+    "Diff",
+    "Admission",
+    "Terminal",
+  ]) {
     await editor.tab(tab);
     await editor.shows(markup, editor.panel);
     assert.equal(await page.locator("marquee").count(), 0, tab);
@@ -96,12 +109,15 @@ scenario("can be used by keyboard alone", async (editor, page) => {
   await press("Enter");
   await editor.shows("No problems");
 
-  await tabTo(page.getByRole("tab", { name: "Cluster" }));
-  for (let presses = 0; presses < 4; presses++) await press("ArrowRight");
+  await tabTo(page.getByRole("tab", { name: "Pods" }));
+  for (let presses = 0; presses < 5; presses++) await press("ArrowRight");
   await tabTo(editor.panel.locator(".line").first());
   await press("ArrowDown");
   await press("Enter");
   await editor.shows(/KubeRay/, page.locator(".origin"));
+  await tabTo(editor.button("Close the explanation"));
+  await press("Enter");
+  await page.locator(".results :focus").waitFor();
 
   await tabTo(editor.button("Examples"));
   await press("Enter");
@@ -113,6 +129,22 @@ scenario("can be used by keyboard alone", async (editor, page) => {
   await tabTo(editor.button(/^A RayJob/));
   await press("Enter");
   await editor.shows("trainers", editor.panel);
+
+  await press("Enter");
+  await tabTo(editor.button("Start empty"));
+  await press("Enter");
+  for (const button of ["RayCluster", "GPU group", "Spread constraint"]) {
+    await tabTo(editor.button(button));
+    await press("Enter");
+    await editor.settled();
+  }
+  await editor.says("Added to the group gpu.");
+  await tabTo(page.getByRole("tab", { name: "Pods" }));
+  await press("ArrowRight");
+  await tabTo(editor.button("Mark the manifest as running"));
+  await press("Enter");
+  await editor.shows("Nothing happens.");
+  assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "BODY");
 });
 
 scenario("the line between the halves moves by pointer and by key", async (_, page) => {
@@ -145,6 +177,28 @@ for (const [colorScheme, width] of [
     assert.deepEqual(complaints, []);
   });
 }
+
+const phone = { viewport: { width: 390, height: 800 } };
+scenario("on a phone no table cuts off a column", phone, async (editor) => {
+  const resources = "ephemeral-storage: 100Gi, hugepages-2Mi: 1Gi, vpc.amazonaws.com/efa: 4, nvidia.com/gpu: 8";
+  await editor.paste(
+    read("examples/diff/old.yaml")
+      .replace("name: chat", "$&\n  labels: {ray.io/gang-scheduling-enabled: 'true', yunikorn.apache.org/app-id: chat}")
+      .replace('nvidia.com/gpu: "4"', resources),
+  );
+  for (const tab of ["Task groups", "Plan"]) {
+    await editor.tab(tab);
+    const { x, width } = await editor.panel.locator("[data-heading='nvidia.com/gpu']").first().boundingBox();
+    assert.ok(x + width <= 390, tab);
+    assert.ok(
+      await editor.panel
+        .locator(".table")
+        .first()
+        .evaluate((box) => box.scrollWidth <= box.clientWidth),
+      tab,
+    );
+  }
+});
 
 const small = { viewport: { width: 1024, height: 700 } };
 scenario("on a small laptop no tab and no snippet is cut off", small, async (_, page) => {

@@ -46,7 +46,7 @@ scenario("offers a preset for each side document, and every preset can be read",
   await editor.shows("Pods on nodes");
   await editor.button("Fix all").click();
   await editor.says(/Made/);
-  for (const document of ["Nodes", "Other pods", "Queues", "Demands"]) {
+  for (const document of ["Cluster", "Queues", "Demands"]) {
     await editor.tab(document);
     const presets = await page.locator(".ready-made button").all();
     assert.ok(presets.length > 0);
@@ -79,12 +79,16 @@ scenario("gives the policy's message, and is kinder to an update", async (editor
   await editor.shows("Denied");
   assert.match(await said("Message"), /^\[min-above-max\] spec\.workerGroupSpecs\[0\]\.minReplicas: /);
 
-  await editor.button("Edit the old object").click();
+  await editor.button("Go to what runs").click();
   await editor.button("The manifest").click();
   await editor.shows("Admitted");
   assert.match(await said("Warnings"), /min-above-max.*already stored/);
 
   await editor.tab("Manifest");
+  await editor.type("  name: ", "\nnamespace: elsewhere");
+  await editor.shows("Denied");
+  await editor.shows("judged as new");
+
   await editor.type("replicas: 5", "x");
   await editor.shows("Never reaches the policy");
 });
@@ -105,6 +109,15 @@ scenario("checks against the chosen release, scheduler and gates, and exports th
   assert.match(text, /^kuberay: ["']1\.7["']\nscheduler: volcano\nfeatureGates:\n {2}RayCronJob: true\n$/);
   await editor.button("Reset").click();
   await editor.shows("KubeRay 1.8 with yunikorn");
+
+  await editor.tab("Manifest");
+  await editor.paste(
+    read("tests/fixtures/sound-cluster.yaml").replace("containers:", "resources: {limits: {cpu: 64}}\n        $&"),
+  );
+  await editor.tab("Settings");
+  await page.getByRole("group", { name: "Kubernetes version" }).getByRole("radio").last().check();
+  await editor.shows(/, on Kubernetes 1\.\d+$/);
+  await editor.shows(/Kubernetes 1\.\d+/, editor.problems);
 });
 
 scenario("takes a pasted rayward.yaml, and names a fault in it", async (editor, page) => {
@@ -116,10 +129,32 @@ scenario("takes a pasted rayward.yaml, and names a fault in it", async (editor, 
   assert.ok(await page.getByRole("radio", { name: "1.6" }).isChecked());
   await file.fill("scheduler: yunicorn\n");
   await editor.says(/did you mean yunikorn/);
+
+  // The CLI refuses both of these files.
+  page.on("download", () => editor.faults.push("a file was saved"));
+  for (const text of ["scheduler: yunicorn\n", "namespace: 123\n"]) {
+    await file.fill(text);
+    await editor.button("Download").click();
+    await editor.says(/Nothing was saved/);
+    await editor.button("Dismiss").click();
+  }
+  // Both in one task, before the page has drawn the first.
+  const typeAndReset = (box, reset) => {
+    box.value = "x: [";
+    box.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    reset.click();
+  };
+  for (let round = 0; round < 2; round++) {
+    await file.evaluate(typeAndReset, await editor.button("Reset").elementHandle());
+    await page.waitForFunction(() => document.querySelector(".settings textarea").value === "");
+  }
 });
 
 scenario("each example of the gallery has what its sentence promises", async (editor) => {
   for (const [title, verdict, sight] of [
+    ["One empty map, eight more GPUs", /^No problems$/, "That does not fit"],
+    ["Values for the Helm chart", /^1 error 1 warning$/, "ray-kuberay"],
+    ["A cluster among its neighbours", /^2 warnings$/, "finetune"],
     ["Group labels and resources", /^No problems$/, "ray.io/market-type"],
     ["Two gangs in one small queue", /^No problems$/, "waits"],
     ["A spread that leaves pods Pending", /^No problems$/, "6 Pending"],

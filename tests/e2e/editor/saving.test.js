@@ -24,8 +24,8 @@ const asksBeforeLeaving = (page) =>
   page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
 for (const [document, button] of [
-  ["Nodes", "Three small nodes"],
-  ["Old object", "The manifest"],
+  ["Cluster", "Three small nodes"],
+  ["Running", "The manifest"],
 ]) {
   scenario(`the button "${button}" leaves a pasted text in its draft`, async (editor) => {
     await editor.tab(document);
@@ -39,9 +39,9 @@ for (const [document, button] of [
 }
 
 scenario("going from preset to preset makes no further drafts", async (editor) => {
-  await editor.tab("Nodes");
+  await editor.tab("Cluster");
   for (const preset of ["Three small nodes", "CPU and GPU pools"]) await editor.button(preset).click();
-  assert.deepEqual(await editor.inEachDraft(textOf("Nodes")), [read("examples/presets/nodes.yaml")]);
+  assert.deepEqual(await editor.inEachDraft(textOf("Cluster")), [read("examples/presets/nodes.yaml")]);
 });
 
 scenario("the settings box keeps comments and unfinished text, over a reload and in a link", async (editor) => {
@@ -104,14 +104,14 @@ scenario("the last key before the tab closes is saved, without any timer", async
 
 scenario("a side document too large for local storage is kept, and so is the manifest", async (editor, page) => {
   await editor.paste(mine);
-  await editor.tab("Other pods");
+  await editor.tab("Cluster");
   await editor.paste(large);
   await editor.tab("Manifest");
   await editor.type("kind: RayCluster", " # later");
   await editor.shows("Draft saved");
   await editor.reload();
   assert.equal(await editor.text(), mine.replace("kind: RayCluster", "$& # later"));
-  assert.ok((await textOf("Other pods")(editor)) === large);
+  assert.ok((await textOf("Cluster")(editor)) === large);
 
   await editor.dialog("Examples");
   page.once("dialog", (question) => question.accept());
@@ -136,19 +136,19 @@ scenario(
   "a refused side document is named, and stops nothing else",
   { before: refuseLargeTexts },
   async (editor, page) => {
-    await editor.tab("Other pods");
+    await editor.tab("Cluster");
     await editor.paste("# earlier\n");
     await editor.paste(large);
-    await editor.says(/refuses to store the document Other pods/);
+    await editor.says(/refuses to store the document Cluster/);
     await editor.tab("Manifest");
     await editor.paste(mine);
-    await editor.shows("Other pods not saved");
+    await editor.shows("Cluster not saved");
     assert.equal(await asksBeforeLeaving(page), true);
 
     const later = await editor.anotherTab();
-    await later.says(/does not have the latest text of Other pods/);
+    await later.says(/does not have the latest text of Cluster/);
     assert.equal(await later.text(), mine);
-    assert.equal(await textOf("Other pods")(later), "# earlier\n");
+    assert.equal(await textOf("Cluster")(later), "# earlier\n");
   },
 );
 
@@ -191,7 +191,7 @@ scenario("a draft of version 1 that fills local storage can still grow", async (
   await editor.shows("Draft saved");
   await editor.reload();
   assert.equal(await editor.text(), mine.replace("kind: RayCluster", "$& # a remark for which there is no room"));
-  assert.ok((await textOf("Other pods")(editor)) === pods);
+  assert.ok((await textOf("Cluster")(editor)) === pods);
 });
 
 for (const [how, before] of [

@@ -61,6 +61,16 @@ scenario("shows every object as YAML, and the template against the pod", labelle
   await editor.button("spot").click();
   assert.ok((await editor.texts(".inserted")).includes("ray.io/market-type: spot"));
   assert.ok((await editor.texts(".same")).includes("cost-centre: video"));
+
+  // Here a key comes to stand first in its item, and a number gets quotes.
+  await editor.paste(
+    read("examples/diff/old.yaml").replace('cpu: "2"', "cpu: 2").replace("memory: 8Gi", "memory: 8192Mi"),
+  );
+  for (const group of ["headgroup", "gpu"]) {
+    await editor.button(group).click();
+    await editor.shows("0 replaced");
+    assert.match((await editor.texts(".same")).join("\n"), /image: rayproject/);
+  }
 });
 
 scenario("keeps the last good picture, dimmed, while the text is broken", labelled, async (editor, page) => {
@@ -100,6 +110,24 @@ scenario("selects the source of a label, a flag and a field, or says why it is a
   assert.equal(await editor.selection(), 'CPU: "4"');
 });
 
+scenario("says how a number is worked out, unless it is the one in the text", async (editor, page) => {
+  const sidecar = "$&\n              - {name: logs, image: busybox, resources: {limits: {cpu: 1}}}";
+  const gang = "$&\n  labels: {ray.io/gang-scheduling-enabled: 'true', yunikorn.apache.org/app-id: chat}";
+  const service = read("examples/diff/old.yaml").replace("name: chat", gang);
+  await editor.paste(service.replace(/.*nvidia.*/, sidecar).replace("maxReplicas: 2", "$&\n        numOfHosts: 3"));
+  async function explains(within, value, explanation) {
+    await within.getByRole("button", { name: value, exact: true }).click();
+    await editor.shows(explanation, page.locator(".origin"));
+  }
+  const card = editor.panel.getByRole("article", { name: "gpu" });
+  await explains(card, "6 pods", "multiplies it by");
+  await explains(card, "64Gi memory", "comes from your text");
+  await explains(card, "17 cpu", "all of the pod's containers");
+  await editor.tab("Task groups");
+  await explains(editor.panel.locator("tbody"), "6", "KubeRay works this out");
+  await explains(editor.panel.locator("tbody"), "17", "KubeRay adds up");
+});
+
 scenario("a card that an edit leaves alone still leads to its source, which has moved", async (editor, page) => {
   await editor.type("name: training", " # a remark that moves all below it");
   await page.getByRole("article", { name: "loaders" }).getByRole("button", { name: "max 12" }).click();
@@ -107,7 +135,7 @@ scenario("a card that an edit leaves alone still leads to its source, which has 
 });
 
 scenario("lets the user choose among several resources", { fragment: "#example=two-gangs" }, async (editor) => {
-  await editor.tab("Cluster");
+  await editor.tab("Pods");
   await editor.button("RayCluster/second").click();
   assert.deepEqual(await editor.texts(".overview h3"), ["RayCluster second"]);
 });
@@ -123,7 +151,7 @@ scenario("says why there is nothing to draw", async (editor) => {
 
 scenario("checks, renders and plans a file for ray up", { fragment: "#example=subnet-id" }, async (editor) => {
   assert.deepEqual(await editor.texts(".stage h3"), ["Launcher as ray up starts machines"]);
-  assert.deepEqual(await editor.texts(".results [role=tab]"), ["Cluster", "Requests", "Plan", "Terminal"]);
+  assert.deepEqual(await editor.texts(".results [role=tab]"), ["Machines", "Requests", "Plan", "Terminal"]);
   assert.deepEqual(await editor.texts(".card header"), ["head the head", "worker 0 to 4 workers"]);
   assert.deepEqual(await editor.texts(".lost"), ["SubnetId"]);
 

@@ -15,6 +15,8 @@ scenario("opens on a faulty example, with its problems by stage and its pods in 
   assert.match(await editor.verdict(), /^2 errors/);
   assert.equal(await page.locator(".cm-lintRange-error").first().innerText(), "gpu_workers");
   assert.deepEqual(await editor.texts("h4", editor.panel), ["Head", "gpu_workers", "loaders"]);
+  await editor.paste(tour);
+  assert.equal(await page.locator(".cm-lintRange-error").first().innerText(), "gpu_workers");
 });
 
 scenario("checks while typing, and leads from a problem to its text", async (editor, page) => {
@@ -49,6 +51,19 @@ scenario("applies one fix from the list, and another from its underline", async 
   await page.locator(".cm-lintRange-error").hover();
   await page.locator(".cm-diagnosticAction").click();
   assert.equal(await editor.text(), sound);
+});
+
+scenario("a double click applies one fix, though the next has moved up under it", async (editor, page) => {
+  await editor.paste(sound.replace("minReplicas", "minReplica").replace("maxReplicas", "maxReplica"));
+  await editor.problems
+    .getByRole("button", { name: /^Rename/ })
+    .first()
+    .click();
+  await editor.shows("1 error");
+  await editor.problems.getByRole("button", { name: /^Rename/ }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  assert.equal(await editor.text(), sound.replace("maxReplicas", "maxReplica"));
 });
 
 scenario("applies no single fix that --fix would leave out", async (editor, page) => {
@@ -126,6 +141,22 @@ scenario("completes fields, enum values, flags and well-known labels", async (ed
   assert.equal(await editor.text(), sound.replace('"2.56.0"', `$&${options}`).replace("maxReplicas: 4", `$&${group}`));
 });
 
+scenario("Enter after a value that is typed in full starts a new line", async (editor, page) => {
+  await editor.paste("");
+  for (const [start, end] of [
+    ["apiVersion: ray.io/v", "1"],
+    ["kind: RayJo", "b"],
+    ["spec:\nsubmissionMode: HTTPMod", "e"],
+  ]) {
+    await page.keyboard.type(start);
+    await page.getByRole("option", { selected: true }).waitFor();
+    // CodeMirror lets Enter pass in the first moments of a list.
+    await page.waitForTimeout(100);
+    await page.keyboard.type(`${end}\n`);
+  }
+  assert.equal(await editor.text(), "apiVersion: ray.io/v1\nkind: RayJob\nspec:\n  submissionMode: HTTPMode\n  ");
+});
+
 scenario("explains a field, a flag and a rule on hover", async (editor, page) => {
   for (const [word, explanation] of [
     ["maxReplicas", /maxReplicas takes/],
@@ -146,9 +177,13 @@ scenario("adds each snippet, and the manifest stays free of errors", async (edit
     assert.doesNotMatch(await editor.verdict(), /error/, snippet);
   }
   assert.deepEqual(await editor.texts("h4", editor.panel), ["Head", "workers", "workers-2", "gpu"]);
-  assert.match(await editor.text(), /gang-scheduling-enabled.*topologySpreadConstraints/s);
-  await editor.button("Gang").click();
-  await editor.says(/Nothing was added/);
+  assert.match(await editor.text(), /gang-scheduling-enabled.*groupName: gpu.*topologySpreadConstraints/s);
+  const text = await editor.text();
+  for (const snippet of ["Gang", "Spread constraint"]) {
+    await editor.button(snippet).click();
+    await editor.says(/Nothing was added/);
+    assert.equal(await editor.text(), text);
+  }
 });
 
 scenario("explains a rule in the list, and opens its example", async (editor) => {

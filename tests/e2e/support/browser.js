@@ -7,15 +7,33 @@ import { root } from "./cli.js";
 
 export const read = (path) => readFileSync(root + path, "utf8");
 
+/** The tabs that every Kubernetes resource has. */
+export const TABS = [
+  "Pods",
+  "Edit",
+  "Labels",
+  "Task groups",
+  "ray start",
+  "Objects",
+  "Diff",
+  "Plan",
+  "Admission",
+  "Terminal",
+];
+
+const CHROMIUM = {
+  start: () => chromium.launch({ executablePath: process.env.CHROMIUM }),
+  permissions: ["clipboard-read", "clipboard-write"],
+};
+
 /** Starts a server and a browser. `open` gives a page in a profile of its own. */
-export async function launch() {
+export async function launch({ start, permissions } = CHROMIUM) {
   const server = await context({});
   const { port } = await server.serve({ host: "127.0.0.1", port: 0, servedir: `${root}dist` });
   const url = `http://127.0.0.1:${port}/web/`;
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+  const browser = await start();
 
   async function open({ fragment = "", before, ...options } = {}) {
-    const permissions = ["clipboard-read", "clipboard-write"];
     const profile = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
     const editor = new Editor(await profile.newPage(), url);
     if (before) await editor.page.addInitScript(before);
@@ -24,44 +42,52 @@ export async function launch() {
     return editor;
   }
 
-  return { url, open, close: () => Promise.all([browser.close(), server.dispose()]) };
+  return { url, browser, open, close: () => Promise.all([browser.close(), server.dispose()]) };
 }
 
 /** Brings up each screen in turn, and yields its name. */
 export async function* screens(editor) {
   await editor.endOf("ray.io/accelerator-type");
-  for (const tab of [
-    "Cluster",
-    "Labels",
-    "Task groups",
-    "ray start",
-    "Objects",
-    "Diff",
-    "Admission",
-    "Terminal",
-    "Plan",
-  ]) {
+  for (const tab of TABS) {
     await editor.tab(tab);
     yield tab.toLowerCase().replace(" ", "-");
   }
+  await editor.tab("Edit");
+  await editor.button("Fix all").click();
+  await editor.button("Dismiss").click();
+  await editor.button("Mark the manifest as running").click();
+  await editor.type("team: research", "ers");
+  yield "stale";
+  await editor.visit("#example=tour");
   for (const [button, name] of [
     ["Preview", "fixes"],
     ["Examples", "gallery"],
   ]) {
     await editor.dialog(button);
     yield name;
+    if (name === "gallery") {
+      await editor.page.locator(".draft").last().scrollIntoViewIfNeeded();
+      yield "drafts";
+    }
     await editor.button("Close").click();
   }
-  await editor.tab("Cluster");
+  await editor.tab("Pods");
   await editor.type("team: research", ": oops");
   yield "broken";
-  for (const example of ["spread", "two-gangs", "fallback", "subnet-id"]) {
+  await editor.visit("#example=chart-values");
+  await editor.tab("RayCluster");
+  yield "chart-values";
+  for (const example of ["second-cluster", "neighbours", "spread", "two-gangs", "fallback", "subnet-id"]) {
     await editor.visit(`#example=${example}`);
     yield example;
   }
   await editor.tab("Requests");
   await editor.button(/^SubnetId .*overwritten/).click();
   yield "requests";
+  await editor.dialog("Examples");
+  await editor.button("Start empty").click();
+  await editor.shows("Paste a manifest");
+  yield "empty";
   await editor.visit("#example=production");
   await editor.tab("Settings");
   await editor.page.getByRole("checkbox").check();

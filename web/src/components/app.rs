@@ -30,12 +30,13 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
     let follow = use_follow(&picture, state.choice, &dispatch);
     use_storage(&dispatch);
     use_address(&state);
+    use_effect(host::keep_focus);
 
     let busy = !state.paused
         && checked
             .as_ref()
             .is_none_or(|checked| checked.session != state.session);
-    let output = match (&checked, picture) {
+    let output = match (&checked, picture.clone()) {
         (Some(checked), Some(picture)) => {
             let lit = Lit::at(picture.text(), state.line);
             let State { tab, choice, .. } = *state;
@@ -59,7 +60,7 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
         <div class="page" {ondrop} ondragover={files::on_drag_over}>
             <Header state={state.clone()} />
             <main>
-                <Source state={state.clone()} checked={checked.clone()} />
+                <Source state={state.clone()} checked={checked.clone()} {picture} />
                 <Splitter />
                 <div class="output" aria-busy={busy.to_string()}>{output}</div>
             </main>

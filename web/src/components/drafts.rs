@@ -1,11 +1,13 @@
 //! The user's drafts. Other tabs change them too, so they are read anew before one is listed or
 //! opened.
 
+use rayward_core::finding::count;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::widgets::{Icon, icon_button};
+use crate::session::{Doc, Session};
 use crate::state::{Action, Dispatch, State};
 use crate::storage::{self, Draft, DraftId, Progress};
 
@@ -43,8 +45,11 @@ pub fn Drafts(Props { state }: &Props) -> Html {
 fn row(id: DraftId, draft: &Draft, state: &UseReducerHandle<State>) -> Html {
     let dispatch = state.dispatcher();
     let title = draft.session.title();
-    let begun =
-        js_sys::Date::new(&(id as f64).into()).to_locale_string("default", &JsValue::UNDEFINED);
+    let time = match draft.edited {
+        Some(edited) => format!("edited {}", local_time(edited)),
+        None => format!("begun {}", local_time(id)),
+    };
+    let rename = renames(id, title, &dispatch);
     let is_refused = matches!(draft.progress(), Progress::Refused | Progress::Without(_));
     let open = opens(id, &dispatch);
     let question = format!("Delete the draft {title}?");
@@ -59,9 +64,44 @@ fn row(id: DraftId, draft: &Draft, state: &UseReducerHandle<State>) -> Html {
                 <strong>{title}</strong>
                 if state.draft == Some(id) { <span class="badge">{"open"}</span> }
                 if is_refused { <span class="badge error">{"not saved"}</span> }
-                <span class="hint">{String::from(begun)}</span>
+                <span class="hint time">{time}</span>
+                <span class="hint contents">{contents(&draft.session)}</span>
             </button>
+            if !draft.is_read_only() { {icon_button(Icon::Pen, format!("Rename {title}"), rename)} }
             {icon_button(Icon::Trash, format!("Delete {title}"), delete)}
         </li>
     }
+}
+
+fn renames(id: DraftId, title: &str, dispatch: &Dispatch) -> Callback<MouseEvent> {
+    let title = title.to_owned();
+    let dispatch = dispatch.clone();
+    Callback::from(move |_| {
+        if let Some(answer) = gloo::dialogs::prompt("Name this draft", Some(&title)) {
+            let name = Some(answer.trim().to_owned()).filter(|name| !name.is_empty());
+            dispatch.dispatch(Action::RenameDraft(id, name));
+        }
+    })
+}
+
+fn local_time(milliseconds: u64) -> String {
+    let date = js_sys::Date::new(&(milliseconds as f64).into());
+    date.to_locale_string("default", &JsValue::UNDEFINED).into()
+}
+
+/// "prod.yaml, 42 lines, with Running and Cluster"
+fn contents(session: &Session) -> String {
+    let mut parts = Vec::from_iter(session.details(Doc::Manifest).file_name);
+    parts.push(count(session.text(Doc::Manifest).lines().count(), "line"));
+    let side_documents = Doc::ALL[1..]
+        .iter()
+        .filter(|doc| session.get(**doc).is_some());
+    let mut others: Vec<_> = side_documents.map(|doc| doc.title()).collect();
+    if session.has_settings() {
+        others.push("Settings");
+    }
+    if !others.is_empty() {
+        parts.push(format!("with {}", others.join(" and ")));
+    }
+    parts.join(", ")
 }

@@ -1,13 +1,15 @@
-//! Texts on their way in and out: files and the clipboard.
+//! Texts on their way in and out: files, the clipboard and links.
+
+use std::rc::Rc;
 
 use gloo_file::File;
 use rayward_core::yaml::limits;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::host;
-use crate::session::Doc;
+use crate::session::{Doc, Session};
 use crate::state::{Action, Dispatch, Notice};
+use crate::{address, host};
 
 /// Reads the first of some files into a document.
 pub fn open(files: Option<web_sys::FileList>, doc: Doc, dispatch: &Dispatch) {
@@ -17,7 +19,11 @@ pub fn open(files: Option<web_sys::FileList>, doc: Doc, dispatch: &Dispatch) {
     let dispatch = dispatch.clone();
     spawn_local(async move {
         let action = match read(&file).await {
-            Ok(text) => Action::Import(doc, text),
+            Ok(content) => Action::Import {
+                doc,
+                name: file.name(),
+                content,
+            },
             Err(fault) => {
                 let text = format!("{} was not opened: {fault}.", file.name());
                 Action::Notify(Some(Notice::bad(text)))
@@ -60,7 +66,7 @@ pub fn on_drop(doc: Doc, dispatch: &Dispatch) -> Callback<DragEvent> {
 }
 
 /// Copies a text, and says `done` or `refused`.
-pub fn copy_or(text: String, done: &'static str, refused: &'static str, dispatch: &Dispatch) {
+fn copy_or(text: String, done: &'static str, refused: &'static str, dispatch: &Dispatch) {
     let dispatch = dispatch.clone();
     spawn_local(async move {
         let notice = if host::copy(&text).await.is_ok() {
@@ -80,4 +86,19 @@ pub fn copy(text: String, dispatch: &Dispatch) {
 pub fn copies(dispatch: &Dispatch, text: impl Fn() -> String + 'static) -> Callback<MouseEvent> {
     let dispatch = dispatch.clone();
     Callback::from(move |_| copy(text(), &dispatch))
+}
+
+/// A click that copies a link to a session.
+pub fn shares(session: &Rc<Session>, dispatch: &Dispatch) -> Callback<MouseEvent> {
+    let session = session.clone();
+    let dispatch = dispatch.clone();
+    Callback::from(move |_| {
+        let Some(fragment) = address::share(&session) else {
+            let notice = Notice::bad("This is too large for a link. Download the files instead.");
+            return dispatch.dispatch(Action::Notify(Some(notice)));
+        };
+        let done = "Link copied. It holds your texts in full, with any passwords in them.";
+        let refused = "The browser refuses to copy. The link is in the address bar.";
+        copy_or(host::set_fragment(&fragment), done, refused, &dispatch);
+    })
 }

@@ -6,34 +6,33 @@ use rayward_core::finding::count;
 use rayward_core::report::{Fixed, Fixes};
 use yew::prelude::*;
 
-use super::widgets::{Icon, Modal, act, opens};
+use super::widgets::{Icon, Modal, act_once, opens};
+use crate::derived::Checked;
 use crate::derived::diff::{Change, merge};
-use crate::derived::{Checked, edits};
 use crate::state::{Action, Dialog, Dispatch, Notice};
 
 /// The unchanged lines that are shown on each side of a change.
 const CONTEXT: usize = 3;
 
-/// Applies the fix of the diagnostic with this index, or says why not.
-pub fn apply_one(checked: &Checked, index: usize, dispatch: &Dispatch) {
-    let Some(diagnostic) = checked.diagnostics.get(index) else {
-        return;
-    };
-    let Some(text) = edits::fixed(checked, diagnostic) else {
+/// What applies the fix of the diagnostic with this index, or says why not.
+pub fn apply_one(checked: &Checked, index: usize) -> Action {
+    let diagnostic = checked.diagnostics.get(index);
+    let Some(text) = diagnostic.and_then(|diagnostic| checked.manifest.with_fix(diagnostic)) else {
         let notice = Notice::bad("Nothing was changed: this fix would bring a new error.");
-        return dispatch.dispatch(Action::Notify(Some(notice)));
+        return Action::Notify(Some(notice));
     };
-    dispatch.dispatch(Action::Rewrite {
+    Action::Rewrite {
         from: checked.session.clone(),
         text,
         done: None,
-    });
+        added: None,
+    }
 }
 
 fn applies_all(checked: &Rc<Checked>, which: Fixes, dispatch: &Dispatch) -> Callback<MouseEvent> {
     let checked = checked.clone();
-    act(dispatch, move || {
-        let Fixed { text, applied } = checked.fixed(which);
+    act_once(dispatch, move || {
+        let Fixed { text, applied } = checked.manifest.fixed(which);
         if applied == 0 {
             return Action::Notify(Some(Notice::bad(
                 "Nothing was changed: no fix could be applied.",
@@ -47,6 +46,7 @@ fn applies_all(checked: &Rc<Checked>, which: Fixes, dispatch: &Dispatch) -> Call
             from: checked.session.clone(),
             text,
             done: Some(done),
+            added: None,
         }
     })
 }
@@ -72,7 +72,7 @@ pub struct Props {
 #[function_component]
 pub fn FixPreview(Props { checked, dispatch }: &Props) -> Html {
     let which = use_state(|| Fixes::All);
-    let Fixed { text, applied } = checked.fixed(*which);
+    let Fixed { text, applied } = checked.manifest.fixed(*which);
     let apply = applies_all(checked, *which, dispatch);
     let guesses = *which == Fixes::All;
     let onchange = move |_| which.set(if guesses { Fixes::Safe } else { Fixes::All });

@@ -4,8 +4,8 @@ use yew::prelude::*;
 
 use super::files;
 use super::widgets::{Icon, button, icon_button, opens};
-use crate::state::{Action, Dialog, Dispatch, Notice, State};
-use crate::{address, host, storage};
+use crate::state::{Dialog, State};
+use crate::storage;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -15,9 +15,7 @@ pub struct Props {
 #[function_component]
 pub fn Header(Props { state }: &Props) -> Html {
     let gallery = opens(Dialog::Gallery, &state.dispatcher());
-    let session = state.session.clone();
-    let dispatch = state.dispatcher();
-    let share = Callback::from(move |_| share(address::share(&session), &dispatch));
+    let share = files::shares(&state.session, &state.dispatcher());
     html! {
         <header class="bar">
             <img src="icon.svg" alt="" width="26" height="26" />
@@ -28,16 +26,6 @@ pub fn Header(Props { state }: &Props) -> Html {
             <ThemeSwitch />
         </header>
     }
-}
-
-fn share(fragment: Option<String>, dispatch: &Dispatch) {
-    let Some(fragment) = fragment else {
-        let notice = Notice::bad("This is too large for a link. Download the files instead.");
-        return dispatch.dispatch(Action::Notify(Some(notice)));
-    };
-    let done = "Link copied. It holds your texts in full, with any passwords in them.";
-    let refused = "The browser refuses to copy. The link is in the address bar.";
-    files::copy_or(host::set_fragment(&fragment), done, refused, dispatch);
 }
 
 /// The page follows the system's theme until this is used.

@@ -34,7 +34,8 @@ pub fn use_checked(state: &State) -> Option<Rc<Checked>> {
             let epoch = *epoch;
             let pause = if is_first { 0 } else { pause_ms(&session) };
             let check = move || {
-                let checked = Rc::new(Checked::new(session));
+                let earlier = latest.as_ref().map(|(_, checked)| checked.as_ref());
+                let checked = Rc::new(Checked::new(session, earlier));
                 free_later((*latest).clone());
                 latest.set(Some((epoch, checked)));
             };

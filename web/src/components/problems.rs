@@ -8,11 +8,11 @@ use rayward_core::report::{Diagnostic, Region};
 use yew::prelude::*;
 
 use super::gallery::open_rule;
-use super::widgets::{Icon, act, button, icon_button, prose};
+use super::widgets::{Icon, act, act_once, button, icon_button, line_of, prose};
 use super::{files, fixes};
 use crate::derived::{Checked, edits, report};
 use crate::session::Doc;
-use crate::state::{Action, Dispatch};
+use crate::state::{Action, Dispatch, Pane};
 
 /// Nobody reads further down a stage's list, and drawing thousands would slow typing.
 const MOST_PER_STAGE: usize = 100;
@@ -36,6 +36,15 @@ pub fn Problems(props: &Props) -> Html {
                 {fixes::buttons(checked, dispatch)}
                 {icon_button(Icon::Copy, "Copy as Markdown", copy)}
             </div>
+            if let Some(fault) = checked.cluster_fault() {
+                <p class="without-cluster">
+                    {"Checked without the "}
+                    <button class="link" onclick={act(dispatch, || Action::ShowPane(Pane::Doc(Doc::Cluster)))}>
+                        {"Cluster document"}
+                    </button>
+                    {", which cannot be read: "}{prose(fault)}
+                </p>
+            }
             if !checked.diagnostics.is_empty() {
                 <div class="stages">{for Stage::ALL.into_iter().filter_map(|stage| self::stage(stage, props))}</div>
             }
@@ -44,7 +53,7 @@ pub fn Problems(props: &Props) -> Html {
 }
 
 fn verdict(checked: &Checked) -> Html {
-    if checked.analysis.items.is_empty() {
+    if checked.is_empty() {
         return html! { <span class="badge">{"Nothing to check"}</span> };
     }
     if checked.diagnostics.is_empty() {
@@ -107,30 +116,35 @@ fn stage(stage: Stage, props: &Props) -> Option<Html> {
 }
 
 fn problem(index: usize, diagnostic: &Diagnostic, Props { checked, dispatch }: &Props) -> Html {
-    let select = |Region { span, .. }| act(dispatch, move || Action::Select(Doc::Manifest, span));
+    let select = |doc, Region { span, .. }| act(dispatch, move || Action::Select(doc, span));
+    let doc = Doc::named(&diagnostic.file);
     let Region { line, column, .. } = diagnostic.region;
+    let position = match doc {
+        Doc::Manifest => format!("{line}:{column}"),
+        _ => line_of(doc, diagnostic.region),
+    };
     let related = diagnostic.related.iter().map(|note| {
+        let doc = note.file.as_deref().map_or(doc, Doc::named);
         html! {
-            <button class="link" onclick={select(note.region)}>
-                {format!("line {}: ", note.region.line)}{prose(&note.message)}
+            <button class="link" onclick={select(doc, note.region)}>
+                {line_of(doc, note.region) + ": "}{prose(&note.message)}
             </button>
         }
     });
     let fix = edits::label(diagnostic).map(|label| {
         let checked = checked.clone();
-        let dispatch = dispatch.clone();
-        let apply = Callback::from(move |_| fixes::apply_one(&checked, index, &dispatch));
+        let apply = act_once(dispatch, move || fixes::apply_one(&checked, index));
         button(Icon::Wand, &label, apply)
     });
     html! {
         <li class="problem">
             {Icon::severity(diagnostic.severity)}
             <div>
-                <button class="message" onclick={select(diagnostic.region)}>{prose(&diagnostic.message)}</button>
+                <button class="message" onclick={select(doc, diagnostic.region)}>{prose(&diagnostic.message)}</button>
                 if let Some(help) = &diagnostic.help { <p class="hint">{prose(help)}</p> }
                 <div class="about">
                     {fix}
-                    <span class="where">{format!("{line}:{column}")}</span>
+                    <span class="where">{position}</span>
                     {for related}
                     <About rule={diagnostic.rule} dispatch={dispatch.clone()} />
                 </div>

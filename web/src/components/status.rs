@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use rayward_core::report::Assumed;
 use yew::prelude::*;
 
 use super::widgets::{Icon, act, icon_button, prose};
@@ -41,7 +40,7 @@ pub fn StatusBar(StatusProps { state, checked }: &StatusProps) -> Html {
 fn assumptions(state: &State, checked: Option<&Checked>) -> String {
     let assumed = checked
         .iter()
-        .flat_map(|checked| Assumed::all(&checked.analysis));
+        .flat_map(|checked| checked.manifest.assumed());
     let assumed: Vec<_> = assumed.map(|assumed| assumed.to_string()).collect();
     if assumed.is_empty() {
         let release = state.session.settings.release();

@@ -3,23 +3,29 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rayward_core::analysis::{InputText, Item};
+use rayward_core::analysis::{ChartOptions, InputText, Item, summarise_cluster};
 use rayward_core::finding::Severity;
+use rayward_core::launcher;
 use rayward_core::plan::{Input, Inputs, Plan, plan};
-use rayward_core::report::{Diagnostic, FixTrial, Fixed, Fixes, diagnostics, fix_only};
-use rayward_core::tree::{Field, Node, Span};
-use rayward_core::{Analysis, analyze};
+use rayward_core::report::{Diagnostic, FixTrial, Fixes};
+use rayward_core::sources::{Source, kustomization};
+use rayward_core::standalone::{Cluster, Form, Given, Standalone};
+use rayward_core::tree::Field;
 
+use super::Resource;
 use super::trace::line_span;
 use crate::session::{Doc, Session};
 
-#[derive(Debug, Default)]
+/// All but the manifest's findings is only worked out when something shows it.
+#[derive(Debug)]
 pub struct Checked {
     pub session: Rc<Session>,
-    pub analysis: Analysis,
+    pub manifest: Standalone,
+    /// Those in the manifest come first.
     pub diagnostics: Vec<Diagnostic>,
-    /// The analysis of the old object.
-    pub old: Analysis,
+    /// What the Cluster document holds, or why it cannot be read.
+    cluster: Option<Result<Rc<Cluster>, String>>,
+    running: Rc<OnceCell<Standalone>>,
     plan: OnceCell<Plan>,
     fix_trial: OnceCell<FixTrial>,
 }
@@ -39,24 +45,26 @@ impl PartialEq for Checked {
 }
 
 impl Checked {
-    pub fn new(session: Rc<Session>) -> Self {
-        let text = session.text(Doc::Manifest);
-        // A file with nothing in it is a fault, but an empty editor is only a start.
-        let analysis = if text.trim().is_empty() {
-            Analysis::default()
-        } else {
-            analyze(input(&session, Doc::Manifest), &session.settings)
+    /// What an edit has left alone is taken from the `earlier` check.
+    pub fn new(session: Rc<Session>, earlier: Option<&Self>) -> Self {
+        let has_same = |earlier: &&Self, doc| earlier.session.shared(doc) == session.shared(doc);
+        let earlier = earlier.filter(|earlier| has_same(earlier, Doc::Cluster));
+        let cluster = match earlier {
+            Some(earlier) => earlier.cluster.clone(),
+            None => read_cluster(&session),
         };
-        let diagnostics = diagnostics(&analysis, text, Doc::Manifest.file_name());
-        let old = match session.get(Doc::OldObject) {
-            Some(_) => analyze(input(&session, Doc::OldObject), &session.settings),
-            None => Analysis::default(),
-        };
+        let earlier = earlier.filter(|earlier| {
+            has_same(earlier, Doc::Running)
+                && earlier.session.without_documents() == session.without_documents()
+        });
+        let running = earlier.map(|earlier| earlier.running.clone());
+        let manifest = check(&session, Doc::Manifest, cluster.as_ref());
         Self {
             session,
-            analysis,
-            diagnostics,
-            old,
+            diagnostics: manifest.diagnostics(),
+            manifest,
+            cluster,
+            running: running.unwrap_or_default(),
             plan: OnceCell::new(),
             fix_trial: OnceCell::new(),
         }
@@ -66,9 +74,42 @@ impl Checked {
         self.session.text(Doc::Manifest)
     }
 
-    /// The manifest, as the pipeline was given it.
-    pub fn input(&self) -> InputText<'_> {
-        input(&self.session, Doc::Manifest)
+    /// The check of what runs.
+    pub fn running(&self) -> &Standalone {
+        self.running
+            .get_or_init(|| check(&self.session, Doc::Running, self.cluster.as_ref()))
+    }
+
+    /// The check of the manifest or of what runs. The other documents have none.
+    pub fn of(&self, doc: Doc) -> Option<&Standalone> {
+        match doc {
+            Doc::Manifest => Some(&self.manifest),
+            Doc::Running => Some(self.running()),
+            _ => None,
+        }
+    }
+
+    /// Why the check had to do without the Cluster document.
+    pub fn cluster_fault(&self) -> Option<&str> {
+        self.cluster.as_ref()?.as_ref().err().map(String::as_str)
+    }
+
+    /// Whether the manifest has neither a Ray resource nor a fault.
+    pub fn is_empty(&self) -> bool {
+        self.manifest.items().next().is_none()
+    }
+
+    /// Whether the manifest has no object, so that it may be values which were not known for such.
+    pub fn may_be_values(&self) -> bool {
+        let written = &self.manifest.written;
+        let has_keys = (written.trees().iter()).any(|tree| !tree.root.entries().is_empty());
+        self.manifest.form == Form::Manifests && has_keys && !has_objects(written)
+    }
+
+    /// Whether the check or the plan has a finding of a rule.
+    pub fn reports(&self, rule: &str) -> bool {
+        let mut findings = self.diagnostics.iter().chain(&self.plan().findings);
+        findings.any(|finding| finding.rule == rule)
     }
 
     pub fn has_fixes(&self) -> bool {
@@ -77,48 +118,42 @@ impl Checked {
             .any(|diagnostic| diagnostic.fix.is_some())
     }
 
-    /// The manifest as `--fix` would leave it.
-    pub fn fixed(&self, which: Fixes) -> Fixed {
-        let settings = &self.session.settings;
-        fix_only(self.input(), settings.into(), which, &|_, _| true)
-    }
-
-    /// How many repairs `--fix` would make. That takes several checks, so it is only worked out
-    /// when something shows it.
+    /// How many repairs `--fix` would make. That takes several checks.
     pub fn fix_trial(&self) -> FixTrial {
         *self.fix_trial.get_or_init(|| {
             if !self.has_fixes() {
                 return FixTrial::Made { safe: 0, all: 0 };
             }
-            if self.text().len() > FixTrial::MOST_BYTES {
+            // The CLI does not try the fixes of made texts either.
+            if self.text().len() > FixTrial::MOST_BYTES || self.manifest.has_made_parts() {
                 return FixTrial::TooLarge;
             }
             FixTrial::Made {
-                safe: self.fixed(Fixes::Safe).applied,
-                all: self.fixed(Fixes::All).applied,
+                safe: self.manifest.fixed(Fixes::Safe).applied,
+                all: self.manifest.fixed(Fixes::All).applied,
             }
         })
     }
 
-    /// The plan, which is only made when something shows it.
+    /// A document as an input of the plan, unless it is empty.
+    pub fn side_input(&self, doc: Doc) -> Option<Input<'_>> {
+        Some(Input {
+            name: doc.file_name(),
+            text: self.session.get(doc)?,
+        })
+    }
+
     pub fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| {
-            let side_input = |doc: Doc| {
-                let text = self.session.get(doc)?;
-                Some(Input {
-                    name: doc.file_name(),
-                    text,
-                })
-            };
+            let cluster = self.side_input(Doc::Cluster);
             let inputs = Inputs {
-                nodes: side_input(Doc::Nodes),
-                pods: side_input(Doc::Pods),
-                queues: side_input(Doc::Queues),
-                demands: side_input(Doc::Demands),
-                at: Default::default(),
-                cluster: &[],
+                queues: self.side_input(Doc::Queues),
+                demands: self.side_input(Doc::Demands),
+                cluster: cluster.as_slice(),
+                ..Inputs::default()
             };
-            plan([&self.analysis], &inputs, &self.session.settings)
+            let analyses = self.manifest.parts.iter().map(|part| &part.analysis);
+            plan(analyses, &inputs, &self.manifest.settings)
         })
     }
 
@@ -144,47 +179,43 @@ impl Checked {
                 .iter()
                 .any(|finding| finding.severity == Severity::Error)
         };
-        self.analysis
-            .items
-            .iter()
-            .any(|item| !is_rendered(item) && has_error(item))
+        let mut items = self.manifest.items();
+        items.any(|(_, item)| !is_rendered(item) && has_error(item))
     }
 
     /// The objects that were rendered, with their indices.
-    pub fn rendered(&self) -> impl Iterator<Item = (usize, &Item)> {
-        self.analysis
-            .items
-            .iter()
+    pub fn rendered(&self) -> impl Iterator<Item = (usize, Resource<'_>)> {
+        let items = self.manifest.items();
+        items
+            .map(|(source, item)| Resource { source, item })
             .enumerate()
-            .filter(|(_, item)| is_rendered(item))
+            .filter(|(_, resource)| is_rendered(resource.item))
     }
 
     /// The chosen object, or the first one if that is gone, and the choice held within what there
     /// is.
-    pub fn chosen(&self, choice: Choice) -> Option<(Choice, &Item)> {
-        let (index, item) = self
+    pub fn chosen(&self, choice: Choice) -> Option<(Choice, Resource<'_>)> {
+        let (index, resource) = self
             .rendered()
             .find(|(index, _)| *index == choice.item)
             .or(self.rendered().next())?;
-        let last_group = groups(item).count().saturating_sub(1);
+        let last_group = groups(resource.item).count().saturating_sub(1);
         let group = choice.group.min(last_group);
-        Some((Choice { item: index, group }, item))
+        Some((Choice { item: index, group }, resource))
     }
 
     /// Whether the chosen object is a file for `ray up`.
     pub fn is_about_machines(&self, choice: Choice) -> bool {
         self.chosen(choice)
-            .is_some_and(|(_, item)| item.vm_cluster.is_some())
+            .is_some_and(|(_, resource)| resource.item.vm_cluster.is_some())
     }
 
     /// The object and group whose text a line is in.
     pub fn choice_at(&self, line: usize) -> Option<Choice> {
         let line = line_span(self.text(), line)?;
-        let (index, item) = self
-            .rendered()
-            .find(|(_, item)| touches(&item.object, line))?;
-        let group =
-            groups(item).position(|group| group.node().is_some_and(|node| touches(node, line)));
+        let (index, resource) = self.rendered().find(|(_, resource)| resource.is_on(line))?;
+        let group = groups(resource.item)
+            .position(|group| group.node().is_some_and(|node| resource.has_on(node, line)));
         Some(Choice {
             item: index,
             group: group.unwrap_or_default(),
@@ -192,22 +223,54 @@ impl Checked {
     }
 }
 
-/// A document under the name that its findings are shown with. Under another name, a related place
-/// in a second object would count as being in another file.
-fn input(session: &Session, doc: Doc) -> InputText<'_> {
-    InputText {
-        name: doc.file_name(),
-        text: session.text(doc),
-        ..InputText::default()
-    }
+fn read_cluster(session: &Session) -> Option<Result<Rc<Cluster>, String>> {
+    let name = Doc::Cluster.file_name();
+    let text = session
+        .get(Doc::Cluster)
+        .filter(|text| !text.trim().is_empty())?;
+    let input = InputText {
+        name,
+        text,
+        is_found: false,
+    };
+    Some(summarise_cluster(input).map(|index| {
+        let source = Source::written(name, text);
+        Rc::new(Cluster { source, index })
+    }))
 }
 
-/// Whether any of a node's text is on a line.
-fn touches(node: &Node, line: Span) -> bool {
-    let Some(written) = node.origin.place.written() else {
-        return false;
+fn check(session: &Session, doc: Doc, cluster: Option<&Result<Rc<Cluster>, String>>) -> Standalone {
+    let details = session.details(doc);
+    // Only for a kustomization does the name of its file tell what a text is.
+    let name = details
+        .file_name
+        .as_deref()
+        .filter(|name| kustomization::FILE_NAMES.contains(name));
+    let written = Source::written(name.unwrap_or(doc.file_name()), session.text(doc));
+    let given = Given {
+        settings: session.settings.clone(),
+        cluster: cluster.and_then(|cluster| cluster.clone().ok()),
+        chart: ChartOptions {
+            // The version stays chosen when a manifest is pasted over the values.
+            version: details.chart_version.filter(|_| !has_objects(&written)),
+            release_name: session.release_name.clone(),
+        },
     };
-    written.value.start < line.end && line.start <= written.value.end
+    let mut checked = Standalone::new(written, given);
+    // A file with nothing in it is a fault, but an empty editor is only a start.
+    if session.text(doc).trim().is_empty() {
+        checked.parts.clear();
+        checked.form = Form::Manifests;
+    }
+    checked
+}
+
+/// Whether a text has a Kubernetes object, or is a file for `ray up`.
+fn has_objects(source: &Source) -> bool {
+    source.trees().iter().any(|tree| {
+        let has = |key| tree.root.get(key).is_some();
+        has("kind") || has("apiVersion") || launcher::recognise(&tree.root)
+    })
 }
 
 fn is_rendered(item: &Item) -> bool {

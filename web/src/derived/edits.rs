@@ -1,7 +1,7 @@
-//! The manifest after one fix or snippet, and the name of a fix.
+//! The manifest after a snippet, and the name of a fix.
 
 use rayward_core::assist::Snippet;
-use rayward_core::report::{Diagnostic, fix_one, patched};
+use rayward_core::report::{Diagnostic, patched};
 
 use super::{Checked, Choice};
 
@@ -11,18 +11,34 @@ pub fn label(diagnostic: &Diagnostic) -> Option<String> {
     Some(diagnostic.fix.as_ref()?.title.replace('`', ""))
 }
 
-/// With the fix of one diagnostic, unless `--fix` would leave that out.
-pub fn fixed(checked: &Checked, diagnostic: &Diagnostic) -> Option<String> {
-    let settings = &checked.session.settings;
-    Some(fix_one(checked.input(), settings.into(), diagnostic)?.text)
+/// The manifest with a snippet in it.
+pub struct Added {
+    pub text: String,
+    /// The group that was added, or added to.
+    pub choice: Choice,
+    /// That group's name, if it was added to.
+    pub to_group: Option<String>,
 }
 
 /// With a snippet in the chosen object. A constraint goes to the chosen worker group, or else the
 /// first.
-pub fn with_snippet(checked: &Checked, snippet: Snippet, choice: Choice) -> Option<String> {
-    let (choice, item) = checked.chosen(choice)?;
-    // Group 0 is the head.
-    let worker_group = choice.group.max(1);
-    let fix = snippet.fix(item.workload.as_ref()?, worker_group)?;
-    patched(checked.text(), item, &fix)
+pub fn with_snippet(checked: &Checked, snippet: Snippet, choice: Choice) -> Option<Added> {
+    let (mut choice, resource) = checked.chosen(choice).filter(|(_, it)| !it.is_made())?;
+    let workload = resource.item.workload.as_ref()?;
+    let mut to_group = None;
+    match snippet {
+        Snippet::WorkerGroup | Snippet::GpuGroup => choice.group = workload.groups.len(),
+        Snippet::Spread => {
+            // Group 0 is the head.
+            choice.group = choice.group.max(1);
+            to_group = Some(workload.groups.get(choice.group)?.group().name().to_owned());
+        }
+        Snippet::Gang => {}
+    }
+    let fix = snippet.fix(workload, choice.group)?;
+    Some(Added {
+        text: patched(checked.text(), resource.item, &fix)?,
+        choice,
+        to_group,
+    })
 }

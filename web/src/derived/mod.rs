@@ -5,6 +5,7 @@ pub mod assist;
 mod checked;
 pub mod diff;
 pub mod edits;
+pub mod effects;
 pub mod listing;
 pub mod marks;
 pub mod report;
@@ -12,5 +13,5 @@ mod trace;
 mod utf16;
 
 pub use checked::{Checked, Choice};
-pub use trace::{Lit, Trace};
+pub use trace::{Lit, Resource, Trace};
 pub use utf16::Utf16Range;

@@ -1,26 +1,72 @@
 //! A check as text to take elsewhere.
 
 use rayward_core::Settings;
-use rayward_core::report::{Assumed, Closing, Summary, snippet};
+use rayward_core::inert::printable;
+use rayward_core::report::{Closing, snippet};
+use rayward_core::standalone::Form;
 
 use super::Checked;
 use crate::session::Doc;
 
+/// The command that prints [`terminal`], with the settings in `rayward.yaml`.
+pub fn command(checked: &Checked) -> String {
+    let session = &checked.session;
+    let mut command = format!("rayward check {}", checked.manifest.written.name);
+    if session.get(Doc::Cluster).is_some() {
+        command += &format!(" --cluster {}", Doc::Cluster.file_name());
+    }
+    if checked.manifest.form == Form::Values {
+        let version = session.details(Doc::Manifest).chart_version;
+        for (flag, value) in [("chart", &version), ("release-name", &session.release_name)] {
+            command.extend(
+                value
+                    .iter()
+                    .map(|value| format!(" --{flag} {}", shell_word(value))),
+            );
+        }
+    }
+    command
+}
+
+/// A link can put any text here, and the command may be copied into a shell.
+fn shell_word(text: &str) -> String {
+    if text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+    {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// What `rayward check` prints, with ANSI colours if `styled`.
 pub fn terminal(checked: &Checked, styled: bool) -> String {
+    if let Some(fault) = checked.cluster_fault() {
+        return format!(
+            "error: cannot learn what the cluster holds: {}\n",
+            printable(fault)
+        );
+    }
     let mut output = String::new();
     for diagnostic in &checked.diagnostics {
-        output += &snippet(diagnostic, checked.text(), styled);
+        let text = checked.session.text(Doc::named(&diagnostic.file));
+        output += &snippet(diagnostic, text, styled);
         output += "\n\n";
     }
+    let manifest = &checked.manifest;
     let closing = Closing {
-        summary: Summary::new(&checked.analysis, &checked.diagnostics),
+        summary: manifest.summary(&checked.diagnostics),
         findings: checked.diagnostics.iter().collect(),
-        assumed: Assumed::all(&checked.analysis),
+        assumed: manifest.assumed(),
         skipped_files: Vec::new(),
         fix_trial: checked.fix_trial(),
     };
-    for line in closing.verdict().into_iter().chain(closing.remarks()) {
+    for line in closing
+        .verdict()
+        .into_iter()
+        .chain(closing.remarks())
+        .chain(manifest.remarks())
+    {
         output += &line;
         output += "\n";
     }
@@ -44,7 +90,11 @@ pub fn markdown(checked: &Checked) -> String {
         report += &section(doc.file_name(), "yaml", session.text(doc));
     }
     report += &section("rayward.yaml", "yaml", &settings_file(&session.settings));
-    report += &section("rayward check", "text", &terminal(checked, false));
+    report += &section(
+        "rayward check",
+        "text",
+        &format!("$ {}\n{}", command(checked), terminal(checked, false)),
+    );
     report
 }
 
@@ -68,7 +118,7 @@ mod tests {
     #[test]
     fn a_text_cannot_close_its_own_fence() {
         let session = Session::default().with(Doc::Manifest, "a: |\n  ```\n");
-        let checked = Checked::new(session.into());
+        let checked = Checked::new(session.into(), None);
         assert!(markdown(&checked).contains("````yaml\na: |\n  ```\n````\n"));
     }
 }

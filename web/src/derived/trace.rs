@@ -1,11 +1,97 @@
 //! The links between a rendered value and the manifest, in both directions.
 
+use std::rc::Rc;
+
 use rayward_core::analysis::Item;
-use rayward_core::tree::{Origin, Place, Span, Style};
+use rayward_core::sources::{Link, Source, Trail, Tree};
+use rayward_core::tree::{Node, Origin, Place, Span, Style};
+
+use super::listing::plain_value;
 
 /// A line lights up what is nested in it, unless that is more lines than this: then nearly all
 /// would be lit.
 const LONGEST_BLOCK: usize = 12;
+
+/// An object, and the text that it is in: the manifest, or what a chart or Flux makes of that.
+#[derive(Clone, Copy)]
+pub struct Resource<'a> {
+    pub source: &'a Rc<Source>,
+    pub item: &'a Item,
+}
+
+impl Resource<'_> {
+    /// Whether its text was made, so that its places are not those of the manifest.
+    pub fn is_made(self) -> bool {
+        self.source.trace().is_some()
+    }
+
+    /// The way from one of its places back to the manifest, if its text was made.
+    fn trail(self, place: &Place) -> Option<Trail> {
+        if !self.is_made() {
+            return None;
+        }
+        let tree = Tree {
+            document: self.item.document,
+            root: self.item.root.clone(),
+            comments: self.item.comments.clone(),
+        };
+        Some(Trail::from(self.source.spot(&tree, place.clone())))
+    }
+
+    /// The origin of a rendered value, with a reason unless the manifest has this very value.
+    pub fn origin_of(self, node: &Node) -> Origin {
+        let Origin { place, reason } = &node.origin;
+        let reason = reason.or_else(|| self.reason_for(node));
+        Origin {
+            place: place.clone(),
+            reason,
+        }
+    }
+
+    fn reason_for(self, node: &Node) -> Option<&'static str> {
+        let place = &node.origin.place;
+        let (written, is_present) = self.item.root.nearest(place);
+        let is_scalar = node.children().next().is_none();
+        if !is_present || is_scalar && plain_value(written) != plain_value(node) {
+            return Some("KubeRay works this out from your text");
+        }
+        match self.trail(place)?.link {
+            Link::Copied => None,
+            Link::Derived => Some("This is made from your text before it is applied"),
+            Link::Default | Link::Lost => Some("The chart writes this, and your values do not"),
+        }
+    }
+
+    /// Whether a line of the manifest is in the document that it comes from.
+    pub(super) fn is_on(self, line: Span) -> bool {
+        let object = &self.item.object;
+        match self.trail(&object.origin.place) {
+            Some(trail) => touches(&trail.spot.tree.root, line),
+            None => touches(object, line),
+        }
+    }
+
+    /// Whether a line of the manifest is in the text that one of its groups comes from.
+    pub(super) fn has_on(self, group: &Node, line: Span) -> bool {
+        let Some(trail) = self.trail(&group.origin.place) else {
+            return touches(group, line);
+        };
+        // A group that the values do not mention is traced to the values as a whole.
+        let is_whole = matches!(
+            trail.spot.place.last_key(),
+            None | Some("values" | "valuesObject")
+        );
+        !is_whole && trail.spot.node().is_some_and(|node| touches(node, line))
+    }
+}
+
+/// Whether any of a node's text is on a line.
+fn touches(node: &Node, line: Span) -> bool {
+    let Some(written) = node.origin.place.written() else {
+        return false;
+    };
+    written.key.unwrap_or(written.value).start < line.end && line.start <= written.value.end
+}
 
 /// Where a rendered value comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,13 +104,22 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn of(origin: &Origin, item: &Item) -> Self {
+    pub fn of(origin: &Origin, resource: Resource<'_>) -> Self {
+        let (span, place) = match resource.trail(&origin.place) {
+            Some(trail) => (written_span(&trail), trail.spot.place),
+            None => (source(nearest(origin, resource.item)), origin.place.clone()),
+        };
         Self {
-            span: source(nearest(origin, item)),
+            span,
             reason: origin.reason,
-            path: origin.place.to_string(),
+            path: place.to_string(),
         }
     }
+}
+
+/// The text at the end of a trail, unless that is only the nearest that somebody wrote.
+fn written_span(trail: &Trail) -> Option<Span> {
+    (trail.link <= Link::Derived).then(|| trail.spot.span())
 }
 
 /// The place in the item's text that is nearest to an origin, which may be from an earlier check.
@@ -83,9 +178,18 @@ impl Lit {
         Self((own.start..own.end + nested_bytes).into())
     }
 
+    /// Whether any of some bytes of the manifest is among these.
+    pub fn touches(self, span: Span) -> bool {
+        span.start < span.end.min(self.0.end) && self.0.start < span.end
+    }
+
     /// Whether any text that makes a value is among these bytes.
-    pub fn covers(self, origin: &Origin, item: &Item) -> bool {
-        let touches = |span: Span| span.start < span.end.min(self.0.end) && self.0.start < span.end;
+    pub fn covers(self, origin: &Origin, resource: Resource<'_>) -> bool {
+        let touches = |span| self.touches(span);
+        if let Some(trail) = resource.trail(&origin.place) {
+            return written_span(&trail).is_some_and(touches);
+        }
+        let item = resource.item;
         let place = if origin.place.written().is_some() {
             &origin.place
         } else {

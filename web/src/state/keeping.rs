@@ -27,6 +27,7 @@ impl Reducible for State {
                     self.draft == Some(id) || draft.was_written_here()
                 });
             }
+            Action::RenameDraft(id, _) => next.give_up_taken_among(|other, _| other == id),
             Action::Refresh(_) => next.give_up_taken_among(|_, _| true),
             Action::DeleteDraft(id) => storage::delete_draft(id),
             _ => {}
@@ -140,9 +141,7 @@ impl State {
 
 /// Brings the host's copy of the session up to date.
 fn remember(session: &Session, before: &Session) {
-    let without_documents =
-        Session::default().configured(session.settings.clone(), session.settings_text.clone());
-    host::remember(&format::write(&without_documents));
+    host::remember(&format::write(&session.without_documents()));
     for doc in Doc::ALL {
         if session.shared(doc) != before.shared(doc) {
             host::remember_text(&format::key(doc), session.text(doc));

@@ -17,7 +17,7 @@ use yew::UseReducerDispatcher;
 use crate::address::Visit;
 use crate::derived::{Choice, Trace};
 use crate::gallery::{self, EXAMPLES};
-use crate::session::{Doc, Session};
+use crate::session::{Details, Doc, Session};
 use crate::storage::{Draft, DraftId, StoredDrafts};
 
 pub type Dispatch = UseReducerDispatcher<State>;
@@ -66,9 +66,19 @@ pub enum Action {
         from: Rc<Session>,
         text: String,
         done: Option<Notice>,
+        /// The group that the new text adds, which is then the chosen one.
+        added: Option<Choice>,
     },
-    /// The text of a file. It starts a new draft, so that the old one stays.
-    Import(Doc, String),
+    /// A file for a document. It starts a new draft, so that the old one stays.
+    Import {
+        doc: Doc,
+        name: String,
+        content: String,
+    },
+    /// Takes the manifest, as it is now, for what runs.
+    MarkRunning,
+    ChooseChartVersion(Doc, Option<String>),
+    NameRelease(String),
     /// The form has changed the settings.
     Configure(Box<Settings>),
     /// The settings box holds this text now, which means these settings unless it has a fault.
@@ -80,6 +90,8 @@ pub enum Action {
     StartEmpty,
     OpenDraft(DraftId),
     DeleteDraft(DraftId),
+    /// Without a name, the draft goes by that of its resource again.
+    RenameDraft(DraftId, Option<String>),
     /// Another tab may have changed a draft.
     StorageChanged,
     /// The drafts that storage holds now.
@@ -141,7 +153,7 @@ impl State {
         let kept = self
             .drafts
             .iter()
-            .rfind(|(_, draft)| draft.session == session)
+            .rfind(|(_, draft)| draft.session == session && !draft.is_read_only())
             .map(|(id, _)| *id);
         let draft = kept.unwrap_or_else(|| self.add_draft(session.clone()));
         self.open(session, Some(draft));
@@ -164,13 +176,21 @@ impl State {
         match action {
             Action::Typed(shown, text) => self.take_typed(shown, &text),
             Action::Replace(doc, text) => self.insert_ready_made(doc, &text),
-            Action::Rewrite { from, text, done } => self.rewrite(&from, &text, done),
-            Action::Import(doc, text) => {
-                if self.session.text(doc) != text {
-                    self.draft = None;
-                }
-                self.replace(doc, &text);
-                self.pane = Pane::Doc(doc);
+            Action::Rewrite {
+                from,
+                text,
+                done,
+                added,
+            } => self.rewrite(&from, &text, done, added),
+            Action::Import { doc, name, content } => self.import(doc, &name, &content),
+            Action::MarkRunning => self.mark_running(),
+            Action::ChooseChartVersion(doc, version) => {
+                self.change(self.session.with_chart_version(doc, version));
+            }
+            Action::NameRelease(name) => {
+                let mut session = Session::clone(&self.session);
+                session.release_name = Some(name).filter(|name| !name.is_empty());
+                self.change(session);
             }
             Action::Configure(settings) => {
                 // The box is written anew from the settings, without the comments and faults that
@@ -196,7 +216,7 @@ impl State {
                 if self.session.has_settings() {
                     self.go_on_in_copy("rayward.yaml");
                 }
-                self.change(self.session.configured(Settings::default(), None));
+                self.replace(self.session.configured(Settings::default(), None));
             }
             Action::Visit(visit) => self.visit(*visit),
             Action::Follow(link) => match link.map(|link| *link) {
@@ -210,6 +230,7 @@ impl State {
                 Rc::make_mut(&mut self.drafts).remove(&id);
                 self.draft.take_if(|draft| *draft == id);
             }
+            Action::RenameDraft(id, name) => self.rename(id, name),
             // `keeping` has dealt with it.
             Action::StorageChanged => {}
             Action::Refresh(stored) => self.refresh(stored),
@@ -255,7 +276,33 @@ impl State {
         if loses_own_text {
             self.go_on_in_copy(doc.title());
         }
-        self.replace(doc, text);
+        let session = self.session.with(doc, text);
+        self.replace(session.with_details(doc, Details::default()));
+    }
+
+    fn import(&mut self, doc: Doc, name: &str, content: &str) {
+        let mut session = self.session.with_file(doc, name, content);
+        if session.text(doc) != self.session.text(doc) {
+            self.draft = None;
+            session.name = None;
+        }
+        self.replace(session);
+        self.pane = Pane::Doc(doc);
+    }
+
+    fn mark_running(&mut self) {
+        let session = self.session.clone();
+        self.insert_ready_made(Doc::Running, session.text(Doc::Manifest));
+        let version = session.details(Doc::Manifest).chart_version;
+        self.change(self.session.with_chart_version(Doc::Running, version));
+    }
+
+    fn rename(&mut self, id: DraftId, name: Option<String>) {
+        if self.draft == Some(id) {
+            self.change(self.session.with_name(name));
+        } else if let Some(draft) = Rc::make_mut(&mut self.drafts).get_mut(&id) {
+            draft.session = Rc::new(draft.session.with_name(name));
+        }
     }
 
     fn refresh(&mut self, mut stored: BTreeMap<DraftId, Draft>) {
@@ -305,12 +352,11 @@ impl State {
             self.notice = Some(Notice::bad("That draft is gone, or cannot be read."));
             return;
         };
+        let kept_as = if draft.is_read_only() { None } else { Some(id) };
+        self.open(draft.session, kept_as);
         let Some(missing) = draft.missing.first() else {
-            return self.open(draft.session, Some(id));
+            return;
         };
-        // The text may only be out of reach for now, so edits go into a copy, and the draft keeps
-        // its claim to it.
-        self.open(draft.session, None);
         let text = format!(
             "The browser does not have the latest text of {} in this draft.",
             missing.title()
@@ -362,7 +408,7 @@ impl State {
         }
     }
 
-    fn rewrite(&mut self, from: &Session, text: &str, done: Option<Notice>) {
+    fn rewrite(&mut self, from: &Session, text: &str, done: Option<Notice>, added: Option<Choice>) {
         if from.text(Doc::Manifest) != self.session.text(Doc::Manifest)
             || from.settings != self.session.settings
         {
@@ -371,15 +417,17 @@ impl State {
             self.notice = Some(Notice::bad(text));
             return;
         }
-        self.replace(Doc::Manifest, text);
+        self.replace(self.session.with(Doc::Manifest, text));
+        self.choice = added.unwrap_or(self.choice);
         self.pane = Pane::Doc(Doc::Manifest);
         if done.is_some() {
             self.notice = done;
         }
     }
 
-    fn replace(&mut self, doc: Doc, text: &str) {
-        self.change(self.session.with(doc, text));
+    /// A change that the code editor has to be told of.
+    fn replace(&mut self, session: Session) {
+        self.change(session);
         self.revision += 1;
         self.dialog = None;
     }

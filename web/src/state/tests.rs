@@ -33,6 +33,14 @@ fn manifests(state: &State) -> Vec<&str> {
         .collect()
 }
 
+fn import(content: &str) -> Step {
+    Do(Action::Import {
+        doc: Doc::Manifest,
+        name: "file.yaml".into(),
+        content: content.into(),
+    })
+}
+
 fn follow(fragment: &str) -> Step {
     Do(Action::Follow(Visit::read(fragment).map(Box::new)))
 }
@@ -83,12 +91,11 @@ fn says_so_when_the_last_draft_cannot_be_read() {
 #[test]
 fn nothing_that_is_opened_and_then_edited_replaces_a_draft() {
     let link = address::share(&Session::default().with(Doc::Manifest, "theirs")).unwrap();
-    let import = Do(Action::Import(Doc::Manifest, "file".into()));
     for open in [
         follow(&link),
         follow("example=rayjob"),
         Do(Action::StartEmpty),
-        import,
+        import("file"),
     ] {
         let state = after([
             typed("first"),
@@ -143,6 +150,7 @@ fn a_fix_for_an_older_text_is_dropped() {
             from: after([typed(MINE)]).session,
             text: "fixed".into(),
             done: None,
+            added: None,
         })
     };
     assert_eq!(manifests(&after([typed(MINE), fix()])), ["fixed"]);
@@ -154,13 +162,7 @@ fn a_fix_for_an_older_text_is_dropped() {
 
 #[test]
 fn line_ends_become_those_of_the_code_editor() {
-    assert_eq!(
-        manifests(&after([Do(Action::Import(
-            Doc::Manifest,
-            "a\r\nb\rc\n".into()
-        ))])),
-        ["a\nb\nc\n"]
-    );
+    assert_eq!(manifests(&after([import("a\r\nb\rc\n")])), ["a\nb\nc\n"]);
 }
 
 #[test]

@@ -39,7 +39,10 @@ pub struct Shown {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tab {
     #[default]
-    Cluster,
+    Overview,
+    /// The object that a chart or a substitution makes of the text.
+    Made,
+    Edit,
     Labels,
     TaskGroups,
     RayStart,
@@ -54,7 +57,8 @@ pub enum Tab {
 impl Tab {
     /// The tabs of a Kubernetes resource.
     pub const FOR_PODS: &[(Self, &str)] = &[
-        (Self::Cluster, "Cluster"),
+        (Self::Overview, "Pods"),
+        (Self::Edit, "Edit"),
         (Self::Labels, "Labels"),
         (Self::TaskGroups, "Task groups"),
         (Self::RayStart, "ray start"),
@@ -67,7 +71,7 @@ impl Tab {
 
     /// The tabs of a file for `ray up`.
     pub const FOR_MACHINES: &[(Self, &str)] = &[
-        (Self::Cluster, "Cluster"),
+        (Self::Overview, "Machines"),
         (Self::Requests, "Requests"),
         (Self::Plan, "Plan"),
         (Self::Terminal, "Terminal"),
@@ -75,8 +79,11 @@ impl Tab {
 
     /// The tab that a session is most likely about.
     pub fn first_for(session: &Session) -> Self {
+        if session.get(Doc::Running).is_some() {
+            return Self::Edit;
+        }
         let plans = Doc::PLAN.iter().any(|doc| session.get(*doc).is_some());
-        if plans { Self::Plan } else { Self::Cluster }
+        if plans { Self::Plan } else { Self::Overview }
     }
 }
 

@@ -20,6 +20,10 @@ pub struct Draft {
     pub session: Rc<Session>,
     /// The documents whose latest text was not found when the draft was loaded.
     pub missing: Vec<Doc>,
+    /// When it was last written, in milliseconds since 1970, if that is known.
+    pub edited: Option<u64>,
+    /// Whether IndexedDB has texts of it under keys that are no longer written.
+    has_former_texts: bool,
     /// The record as this tab last read or wrote it.
     record: Option<Rc<Record>>,
     /// The session that the record stands for.
@@ -79,11 +83,18 @@ impl Draft {
     }
 
     pub(super) async fn load(id: DraftId, json: String) -> Result<Self, Unreadable> {
-        let (in_record, info) = format::read_draft(&json)?;
-        let mut draft = Self {
-            loaded_stamp: info.stamp,
-            ..Self::default()
-        };
+        let mut draft = Self::default();
+        let mut former_texts = Vec::new();
+        for key in format::former_documents_apart(&json) {
+            draft.has_former_texts = true;
+            match host::load_text(&former_text_key(id, key)).await.as_string() {
+                Some(text) => former_texts.push((key, text)),
+                None => draft.missing.push(Doc::Cluster),
+            }
+        }
+        let (in_record, info) = format::read_draft(&json, &former_texts)?;
+        draft.loaded_stamp = info.stamp;
+        draft.edited = info.edited;
         let mut session = in_record.clone();
         for doc in info.apart {
             let Some(text) = host::load_text(&text_key(id, doc)).await.as_string() else {
@@ -106,6 +117,11 @@ impl Draft {
             stamp: info.stamp,
         }));
         Ok(draft)
+    }
+
+    /// Whether a new record would lose the way to a text in IndexedDB. Edits then go into a copy.
+    pub fn is_read_only(&self) -> bool {
+        self.has_former_texts || !self.missing.is_empty()
     }
 
     pub fn needs_saving(&self) -> bool {
@@ -140,7 +156,7 @@ impl Draft {
         };
         // Tabs learn of each other's writes a moment late, so two can both find the record
         // untouched, and write it.
-        let their_base = format::read_draft(&stored)
+        let their_base = format::read_draft(&stored, &[])
             .ok()
             .map(|(_, info)| info.based_on);
         let our_stamp = self.record.as_ref().map(|record| record.stamp);
@@ -197,8 +213,10 @@ impl Draft {
             session = session.with(*doc, earlier);
         }
         let stamp = (js_sys::Math::random() * f64::from(u32::MAX)).ceil() as u32;
+        let edited = Some(js_sys::Date::now() as u64);
         let info = DraftInfo {
             stamp,
+            edited,
             based_on: self.loaded_stamp,
             apart: apart.clone(),
         };
@@ -212,6 +230,7 @@ impl Draft {
             stamp,
         }));
         self.recorded = Some(self.session.clone());
+        self.edited = edited;
         for (doc, _) in self.apart.extract_if(.., |doc, _| !apart.contains(doc)) {
             host::delete_text(&text_key(id, doc));
         }
@@ -238,6 +257,10 @@ fn text_key(id: DraftId, doc: Doc) -> String {
     format!("{id}/{}", doc.file_name())
 }
 
+fn former_text_key(id: DraftId, document: &str) -> String {
+    format!("{id}/{document}.yaml")
+}
+
 pub fn parse_text_key(key: &str) -> Option<(DraftId, Doc)> {
     let (id, name) = key.split_once('/')?;
     let doc = Doc::ALL.into_iter().find(|doc| doc.file_name() == name)?;
@@ -247,5 +270,8 @@ pub fn parse_text_key(key: &str) -> Option<(DraftId, Doc)> {
 pub(super) fn delete_texts(id: DraftId) {
     for doc in Doc::ALL {
         host::delete_text(&text_key(id, doc));
+    }
+    for document in format::FORMER_DOCUMENTS {
+        host::delete_text(&former_text_key(id, document));
     }
 }

@@ -26,6 +26,7 @@ pub fn file(manual: &Manual, example: &str) -> String {
         | Scope::Nodes
         | Scope::Pods
         | Scope::Queues
+        | Scope::Prices
         | Scope::Demands
         | Scope::Dump => {
             return format!("{}\n", example.trim_end_matches('\n'));
@@ -63,13 +64,17 @@ pub fn source(manual: &Manual, name: &str, file: &str) -> Rc<Source> {
     if let Some(release) = releases::find(std::slice::from_ref(&written), &NoRepository).first() {
         return release.play();
     }
-    let first_line = file.lines().next().unwrap_or_default();
     chart::play(&Release {
         label: name.to_owned(),
-        version: first_line.strip_prefix("# chart: ").map(Stated::new),
+        version: chart_version(file).map(Stated::new),
         layers: vec![Layer::file(&written)],
         ..Release::default()
     })
+}
+
+/// The version of the chart that an example's values name in their first line.
+pub fn chart_version(file: &str) -> Option<&str> {
+    file.lines().next()?.strip_prefix("# chart: ")
 }
 
 /// What is checked for a file that is a whole repository: it may hold its own Flux Kustomization,
@@ -97,6 +102,7 @@ pub fn plan(manual: &Manual, file: Input<'_>) -> Option<Plan> {
     match manual.scope {
         Scope::Nodes => inputs.nodes = Some(file),
         Scope::Pods => inputs.pods = Some(file),
+        Scope::Prices => inputs.prices = Some(file),
         Scope::Queues => inputs.queues = Some(file),
         Scope::Demands => inputs.demands = Some(file),
         Scope::Dump => inputs.cluster = std::slice::from_ref(&file),

@@ -1,6 +1,7 @@
 //! How the answer about one resource is laid out for a person.
 
 use super::{Cause, Change, Effect, Fate, Impact, Verdict};
+use crate::analysis::Item;
 use crate::finding::Severity;
 
 /// How much an edit should worry its author, from the least to the most.
@@ -17,6 +18,12 @@ pub enum Gravity {
 }
 
 impl Change {
+    /// Whether an object may be a version of its resource.
+    pub fn is_about(&self, item: &Item) -> bool {
+        let is_in_namespace = item.namespace().is_none_or(|it| it == self.namespace);
+        is_in_namespace && item.title().as_ref() == Some(&self.object)
+    }
+
     /// How grave it is.
     pub fn gravity(&self) -> Gravity {
         let has_error = (self.findings.iter()).any(|finding| finding.severity == Severity::Error);

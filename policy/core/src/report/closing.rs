@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Assumed, Diagnostic, Summary};
 use crate::Analysis;
 use crate::finding::{Severity, count};
+use crate::sources::chart;
 
 /// What a run of one or more texts came to.
 #[derive(Clone, Debug)]
@@ -42,6 +43,12 @@ impl FixTrial {
     /// To try the fixes of a text takes several checks of it. So that they never slow a run down
     /// much, they are tried only while the texts that have any are this small together.
     pub const MOST_BYTES: usize = 64 << 10;
+}
+
+/// The closing line about the releases for which nothing names a version of the chart.
+pub fn assumed_chart(releases: &str) -> String {
+    let newest = chart::Version::NEWEST;
+    format!("Assumed the ray-cluster chart {newest}, as no version is named for {releases}.")
 }
 
 /// The closing lines for one text, each with its line end.

@@ -11,7 +11,7 @@ mod snippet;
 mod traced;
 
 pub use assumed::Assumed;
-pub use closing::{Closing, FixTrial, closing};
+pub use closing::{Closing, FixTrial, assumed_chart, closing};
 pub use diagnostic::{Summary, diagnostics};
 pub use fix::{
     Fixed, Fixes, Texts, fix, fix_one, fix_only, fix_sources, fix_with_releases, patched,

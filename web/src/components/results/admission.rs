@@ -13,11 +13,11 @@ pub fn view(scene: &Scene<'_>) -> Html {
         decision,
         is_update,
         is_refused_earlier,
-    } = admit(&scene.props.picture, scene.item);
+    } = admit(&scene.props.picture, scene.resource.item);
     let write = if is_update { "update" } else { "new object" };
     if is_refused_earlier {
-        let text = "The API server refuses this before any policy sees it. Mend the errors of its \
-                    stage first.";
+        let text = "kubectl or the API server refuses this before any policy sees it. Mend the \
+                    errors of those stages first.";
         return banner(
             "error",
             Icon::Error,
@@ -25,10 +25,11 @@ pub fn view(scene: &Scene<'_>) -> Html {
             text.into(),
         );
     }
-    let hint = match (is_update, scene.props.picture.session.get(Doc::OldObject)) {
-        (true, _) => "An update is denied only for faults that the old object did not have.",
+    let hint = match (is_update, scene.props.picture.session.get(Doc::Running)) {
+        (true, _) => "An update is denied only for faults that the running object does not have.",
         (false, Some(_)) => {
-            "The old object is unreadable, or of another kind or name, so this is judged as new."
+            "Running has no readable object of this kind, namespace and name, so this is judged as \
+             new."
         }
         (false, None) => {
             "An update is judged more kindly: faults that are already stored do not deny it."
@@ -44,8 +45,8 @@ pub fn view(scene: &Scene<'_>) -> Html {
         {lines("Warnings", &decision.warnings)}
         <p class="hint">
             {hint}{" "}
-            <button class="link" onclick={act(&scene.props.dispatch, || Action::ShowPane(Pane::Doc(Doc::OldObject)))}>
-                {"Edit the old object"}
+            <button class="link" onclick={act(&scene.props.dispatch, || Action::ShowPane(Pane::Doc(Doc::Running)))}>
+                {"Go to what runs"}
             </button>
         </p>
     </>}

@@ -18,6 +18,11 @@ use crate::components::widgets::prose;
 use crate::derived::Choice;
 use crate::state::{Action, Dispatch, Tab};
 
+const HOW_PODS: &str = "KubeRay holds `replicas` between `minReplicas` and `maxReplicas`, and \
+                        multiplies it by `numOfHosts`. A suspended group gets no pods";
+const HOW_REQUESTS: &str = "Kubernetes works this out from all of the pod's containers, also \
+                            those that KubeRay adds";
+
 pub fn view(scene: &Scene<'_>) -> Html {
     let groups = &scene.rendered.groups;
     if groups.is_empty() {
@@ -25,7 +30,12 @@ pub fn view(scene: &Scene<'_>) -> Html {
     }
     let mut totals = BTreeMap::<&str, Quantity>::new();
     let mut cards = Vec::new();
-    let nodes = scene.item.ray().into_iter().flat_map(|ray| ray.nodes());
+    let nodes = scene
+        .resource
+        .item
+        .ray()
+        .into_iter()
+        .flat_map(|ray| ray.nodes());
     for (index, node) in nodes.enumerate() {
         let group = node.group;
         let requests: Vec<_> = group.pod().spec().requests().collect();
@@ -89,7 +99,7 @@ fn card(
     let request = |&(resource, each): &(&str, Quantity)| Entry {
         key: resource.into(),
         text: Amounts::readable(resource, each),
-        link: scene.link_to(resources.request(resource)),
+        link: scene.link_of_sum(each, resources.request(resource), HOW_REQUESTS),
     };
     // KubeRay makes some labels from other fields. Those are written too, but under another key.
     let is_own = |(key, value): &(&str, Field<'_>)| {
@@ -127,7 +137,7 @@ fn card(
         name: group.name().into(),
         name_link: scene.link_to(name_field),
         pods: pods.count,
-        pods_link: scene.link_to(group.replicas()),
+        pods_link: scene.link_of_sum(Quantity::whole(pods.count), group.replicas(), HOW_PODS),
         most,
         bounds: bounds(scene, group),
         doubt,

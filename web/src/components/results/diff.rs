@@ -7,21 +7,24 @@ use yew::prelude::*;
 use super::listing::listing;
 use super::scene::Scene;
 use crate::derived::diff::{Change, merge};
-use crate::derived::listing::{lines, sorted};
+use crate::derived::listing::{sorted, statements};
 
 pub fn view(scene: &Scene<'_>) -> Html {
     scene.per_group(template_against_pod)
 }
 
 fn template_against_pod(scene: &Scene<'_>, group: &RayGroup) -> Html {
-    let (template, is_present) = scene.item.root.nearest(&group.group().template().place());
+    let root = &scene.resource.item.root;
+    let (template, is_present) = root.nearest(&group.group().template().place());
+    let template = sorted(template);
+    let pod = sorted(&group.pod);
     let old = if is_present {
-        lines(&sorted(template))
+        statements(&template)
     } else {
         Vec::new()
     };
-    let new = lines(&sorted(&group.pod));
-    let merged = merge(&old, &new, |line| &line.text);
+    let new = statements(&pod);
+    let merged = merge(&old, &new, |statement| &statement.meaning);
     let number_of = |wanted| {
         merged
             .iter()
@@ -32,12 +35,12 @@ fn template_against_pod(scene: &Scene<'_>, group: &RayGroup) -> Html {
     let replaced = number_of(Change::Deleted);
     let lines = merged
         .iter()
-        .map(|(change, line)| (*line, Some(change.class())));
+        .map(|(change, statement)| (&statement.line, Some(change.class())));
     html! {<>
         <h3>
-            {"From your template to the pod"}
+            {"From the template to the pod"}
             <span class="badge good">{format!("{added} added")}</span>
-            <span class="badge">{format!("{replaced} replaced")}</span>
+            <span class="badge">{format!("{replaced} replaced or dropped")}</span>
         </h3>
         {listing(scene, lines.collect())}
     </>}

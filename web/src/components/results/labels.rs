@@ -11,7 +11,7 @@ pub fn view(scene: &Scene<'_>) -> Html {
         html! {<>
             {section(scene, "Labels", metadata.labels())}
             {section(scene, "Annotations", metadata.annotations())}
-            {legend()}
+            {legend(scene)}
         </>}
     })
 }

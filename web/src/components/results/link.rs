@@ -21,9 +21,9 @@ pub fn use_follow(
     *latest.borrow_mut() = (picture.clone(), choice);
     use_callback(dispatch.clone(), move |origin: Origin, dispatch| {
         let (picture, choice): (Option<Rc<Checked>>, _) = latest.borrow().clone();
-        let item = picture.as_ref().and_then(|picture| picture.chosen(choice));
+        let chosen = picture.as_ref().and_then(|picture| picture.chosen(choice));
         dispatch.dispatch(Action::Trace(
-            item.map(|(_, item)| Trace::of(&origin, item)),
+            chosen.map(|(_, resource)| Trace::of(&origin, resource)),
         ));
     })
 }

@@ -13,10 +13,10 @@ use crate::host;
 const BLOCK: usize = 12;
 
 /// Each line may have a class of its own.
-pub fn listing(scene: &Scene<'_>, lines: Vec<(&Line, Option<&'static str>)>) -> Html {
+pub fn listing(scene: &Scene<'_>, lines: Vec<(&Line<'_>, Option<&'static str>)>) -> Html {
     let blocks = lines.chunks(BLOCK).enumerate().map(|(block, lines)| {
         let rows = lines.iter().enumerate().map(|(index, &(line, class))| {
-            html!(<Row text={line.text.clone()} link={scene.link(&line.origin)} {class} is_first={block + index == 0} />)
+            html!(<Row text={line.text.clone()} link={scene.link_of(line.node)} {class} is_first={block + index == 0} />)
         });
         html!(<div class={(lines.len() == BLOCK).then_some("block")}>{for rows}</div>)
     });

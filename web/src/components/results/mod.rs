@@ -4,10 +4,12 @@ mod admission;
 mod card;
 mod cluster;
 mod diff;
+mod edit;
 mod labels;
 mod link;
 mod listing;
 mod machines;
+mod made;
 mod objects;
 mod origin;
 mod plan;
@@ -18,6 +20,9 @@ mod terminal;
 
 use std::rc::Rc;
 
+use rayward_core::finding::Severity;
+use rayward_core::sources::chart;
+use rayward_core::standalone::Form;
 use rayward_core::tree::Origin;
 use yew::prelude::*;
 
@@ -26,6 +31,7 @@ use self::scene::Scene;
 use super::widgets::{Icon, TabItem, act, button, empty, opens, tab_list};
 use crate::derived::{Checked, Choice, Lit, Trace};
 use crate::host;
+use crate::session::Doc;
 use crate::state::{Action, Dialog, Dispatch, Tab};
 
 #[derive(Clone, Properties, PartialEq)]
@@ -60,11 +66,7 @@ pub fn Results(props: &Props) -> Html {
             }
         },
     );
-    let offered = if props.picture.is_about_machines(props.choice) {
-        Tab::FOR_MACHINES
-    } else {
-        Tab::FOR_PODS
-    };
+    let offered = offered_tabs(props);
     let (shown, title) = *offered
         .iter()
         .find(|(tab, _)| *tab == props.tab)
@@ -74,7 +76,7 @@ pub fn Results(props: &Props) -> Html {
         TabItem {
             title,
             selected: tab == shown,
-            filled: false,
+            filled: tab == Tab::Edit && props.checked.session.get(Doc::Running).is_some(),
             onclick,
         }
     });
@@ -87,11 +89,26 @@ pub fn Results(props: &Props) -> Html {
     }
 }
 
+fn offered_tabs(props: &Props) -> Vec<(Tab, &'static str)> {
+    if props.picture.is_about_machines(props.choice) {
+        return Tab::FOR_MACHINES.to_vec();
+    }
+    let mut tabs = Tab::FOR_PODS.to_vec();
+    if let Some(scene) = Scene::of_pods(props)
+        && scene.resource.is_made()
+    {
+        tabs.insert(1, (Tab::Made, scene.rendered.kind.name()));
+    }
+    tabs
+}
+
 fn content(tab: Tab, props: &Props) -> Html {
     let pods = |draw| drawn(Scene::of_pods(props), draw);
     let machines = |draw| drawn(Scene::of_machines(props), draw);
     let content = match tab {
-        Tab::Cluster => pods(cluster::view).or_else(|| machines(machines::cluster)),
+        Tab::Overview => pods(cluster::view).or_else(|| machines(machines::cluster)),
+        Tab::Made => pods(made::view),
+        Tab::Edit => Scene::of_pods(props).map(|_| edit::view(props)),
         Tab::Labels => pods(labels::view),
         Tab::TaskGroups => pods(task_groups::view),
         Tab::RayStart => pods(ray_start::view),
@@ -100,7 +117,7 @@ fn content(tab: Tab, props: &Props) -> Html {
         Tab::Requests => machines(machines::requests),
         Tab::Admission => pods(admission::view),
         Tab::Plan => props.picture.rendered().next().map(|_| plan::view(props)),
-        Tab::Terminal if props.checked.analysis.items.is_empty() => None,
+        Tab::Terminal if props.checked.is_empty() => None,
         Tab::Terminal => return terminal::view(props),
     };
     picture(props, content)
@@ -123,30 +140,53 @@ fn picture(props: &Props, content: Option<Html>) -> Html {
 
 /// Why there is no picture, and what to do about it.
 fn nothing(props: &Props) -> Html {
-    let analysis = &props.checked.analysis;
-    if !analysis.items.is_empty() {
+    let checked = &props.checked;
+    if checked.manifest.form == Form::Kustomization {
+        return empty(
+            "kustomize cannot run here",
+            "It needs the files that this one names. Paste what `kustomize build` prints, or run \
+             `rayward check` in the repository.",
+            html!(),
+        );
+    }
+    if checked.may_be_values() {
+        let onclick = act(&props.dispatch, || {
+            Action::ChooseChartVersion(Doc::Manifest, Some(chart::Version::NEWEST.to_string()))
+        });
+        return empty(
+            "This is no Kubernetes object",
+            "A manifest starts with `apiVersion` and `kind`. Is it values for KubeRay's \
+             `ray-cluster` chart?",
+            html!(<button class="button" {onclick}>{"Read it as chart values"}</button>),
+        );
+    }
+    if checked.count(Severity::Error) > 0 {
         return empty(
             "Nothing to draw yet",
             "The picture appears once the errors above are mended.",
             html!(),
         );
     }
+    if !checked.is_empty() {
+        return empty("Nothing to draw", "The problems above say why.", html!());
+    }
     let examples = button(
         Icon::Grid,
         "Browse the examples",
         opens(Dialog::Gallery, &props.dispatch),
     );
-    if analysis.skipped > 0 {
+    if !checked.text().trim().is_empty() {
         return empty(
             "No Ray resource here",
-            "rayward reads RayCluster, RayJob, RayService, RayCronJob and files for `ray up`. It \
-             skips other kinds.",
+            "rayward reads RayCluster, RayJob, RayService and RayCronJob, values and releases of \
+             the `ray-cluster` chart, and files for `ray up`. It skips other kinds.",
             examples,
         );
     }
     empty(
         "Paste a manifest",
-        "Or drop a file anywhere on this page. You will see its faults and its pods as you type.",
+        "Or chart values, a HelmRelease or an Application. You can also drop a file anywhere on \
+         this page. You will see its faults and its pods as you type.",
         examples,
     )
 }

@@ -56,7 +56,7 @@ fn Objects(props: &Props) -> Html {
     html! {<>
         <div class="pills" role="group" aria-label="Object">{for pills}</div>
         <div class="heading">
-            {legend()}
+            {legend(&scene)}
             {icon_button(Icon::Copy, "Copy the object", copies(&props.dispatch, move || yaml::write(&copied)))}
         </div>
         {listing(&scene, lines(object).iter().map(|line| (line, None)).collect())}

@@ -34,7 +34,7 @@ fn command(scene: &Scene<'_>, group: &RayGroup) -> Html {
         </div>
         if !group.runs_ray_start { <p class="hint">{prose(not_run)}</p> }
         <div class="rows">{for flags}</div>
-        {legend()}
+        {legend(scene)}
     </>}
 }
 

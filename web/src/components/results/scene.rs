@@ -1,33 +1,34 @@
 //! The object and group that a tab draws, and the parts that link its values to the manifest.
 
 use rayward_core::analysis::Item;
+use rayward_core::kube::Quantity;
 use rayward_core::launcher::VmCluster;
 use rayward_core::render::{RayGroup, Workload};
-use rayward_core::tree::{Field, Origin};
+use rayward_core::tree::{Field, Node, Origin};
 use yew::prelude::*;
 
 use super::Props;
 use super::link::{Entry, Link, traced};
 use crate::components::widgets::{act, empty};
-use crate::derived::Choice;
+use crate::derived::{Choice, Resource};
 use crate::state::Action;
 
 /// `T` is what the core makes of the object: a workload, or the machines of a file for `ray up`.
 pub struct Scene<'a, T = Workload> {
     pub props: &'a Props,
     pub choice: Choice,
-    pub item: &'a Item,
+    pub resource: Resource<'a>,
     pub rendered: &'a T,
 }
 
 impl<'a> Scene<'a> {
     pub fn of_pods(props: &'a Props) -> Option<Self> {
-        let (choice, item) = props.picture.chosen(props.choice)?;
+        let (choice, resource) = props.picture.chosen(props.choice)?;
         Some(Self {
             props,
             choice,
-            item,
-            rendered: item.workload.as_ref()?,
+            resource,
+            rendered: resource.item.workload.as_ref()?,
         })
     }
 
@@ -43,12 +44,12 @@ impl<'a> Scene<'a> {
 
 impl<'a> Scene<'a, VmCluster> {
     pub fn of_machines(props: &'a Props) -> Option<Self> {
-        let (choice, item) = props.picture.chosen(props.choice)?;
+        let (choice, resource) = props.picture.chosen(props.choice)?;
         Some(Self {
             props,
             choice,
-            item,
-            rendered: item.vm_cluster.as_ref()?,
+            resource,
+            rendered: resource.item.vm_cluster.as_ref()?,
         })
     }
 }
@@ -56,7 +57,7 @@ impl<'a> Scene<'a, VmCluster> {
 impl<'a, T> Scene<'a, T> {
     /// Whether the cursor is on the line that makes a value.
     pub fn is_lit(&self, origin: &Origin) -> bool {
-        self.props.lit.covers(origin, self.item)
+        self.props.lit.covers(origin, self.resource)
     }
 
     pub fn link(&self, origin: &Origin) -> Link {
@@ -69,7 +70,19 @@ impl<'a, T> Scene<'a, T> {
 
     /// The link of a value, unless that is absent.
     pub fn link_to(&self, field: Field<'_>) -> Option<Link> {
-        field.node().map(|node| self.link(&node.origin))
+        field.node().map(|node| self.link_of(node))
+    }
+
+    pub fn link_of(&self, node: &Node) -> Link {
+        self.link(&self.resource.origin_of(node))
+    }
+
+    /// The link of a number that is worked out from a field. Unless both are the same, it says how.
+    pub fn link_of_sum(&self, sum: Quantity, field: Field<'_>, how: &'static str) -> Option<Link> {
+        if field.quantity() == Some(sum) {
+            return self.link_to(field);
+        }
+        field.node().map(|_| self.link(&field.causes(how)))
     }
 
     /// A value as a button that leads to its source. One that is absent is plain text.
@@ -96,8 +109,8 @@ impl<'a, T> Scene<'a, T> {
             .props
             .picture
             .rendered()
-            .map(|(index, item)| PickerOption {
-                name: name_of(item),
+            .map(|(index, resource)| PickerOption {
+                name: name_of(resource.item),
                 choice: Choice {
                     item: index,
                     group: 0,
@@ -169,11 +182,16 @@ pub fn scalar(field: Field<'_>) -> String {
 }
 
 /// The key to the two looks of a value.
-pub fn legend() -> Html {
+pub fn legend(scene: &Scene<'_>) -> Html {
+    let added = if scene.resource.is_made() {
+        "Added or derived"
+    } else {
+        "Added or derived by KubeRay"
+    };
     html! {
         <p class="legend">
             <span class="swatch">{"Your value"}</span>
-            <span class="swatch added">{"Added by KubeRay"}</span>
+            <span class="swatch added">{added}</span>
         </p>
     }
 }

@@ -6,7 +6,6 @@ use super::Props;
 use crate::components::files::copies;
 use crate::components::widgets::{Icon, icon_button};
 use crate::derived::report;
-use crate::session::Doc;
 
 pub fn view(props: &Props) -> Html {
     let Props {
@@ -17,7 +16,7 @@ pub fn view(props: &Props) -> Html {
         <div class="picture">
             <div class="terminal">
                 <div class="heading">
-                    <code>{format!("$ rayward check {}", Doc::Manifest.file_name())}</code>
+                    <code>{format!("$ {}", report::command(checked))}</code>
                     {icon_button(Icon::Copy, "Copy the output", copies(dispatch, move || report::terminal(&copied, false)))}
                 </div>
                 <pre tabindex="0">{coloured(&report::terminal(checked, true))}</pre>

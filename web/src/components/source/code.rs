@@ -16,7 +16,7 @@ use crate::state::{Action, Reveal, Shown};
 
 #[function_component]
 pub fn Code(props: &Props) -> Html {
-    let Props { state, checked } = props;
+    let Props { state, checked, .. } = props;
     let node = use_node_ref();
     let editor = use_memo((), |()| OnceCell::new());
     let latest = use_mut_ref(|| props.clone());
@@ -55,13 +55,9 @@ pub fn Code(props: &Props) -> Html {
             || checked.session.text(doc) == state.session.text(doc)
     });
     let mark = with_editor(Box::new(move |editor| {
-        let Some(fresh) = fresh else { return };
-        let findings = match doc {
-            Doc::Manifest => fresh.diagnostics.iter().collect(),
-            Doc::OldObject => Vec::new(),
-            _ => fresh.plan_findings(doc).collect(),
-        };
-        editor.mark(&marks::json(&fresh, doc, &findings));
+        if let Some(fresh) = fresh {
+            editor.mark(&marks::json(&fresh, doc));
+        }
     }));
     use_effect_with((checked.clone(), doc), |_| mark());
 
@@ -103,16 +99,16 @@ fn listener(latest: &Rc<RefCell<Props>>, shown: Rc<Cell<Shown>>) -> Listener {
         edited: with_latest(latest, move |props, text| {
             props.state.dispatch(Action::Typed(shown.get(), text))
         }),
-        moved: with_latest(latest, |Props { state, checked }, (line, by_user)| {
+        moved: with_latest(latest, |Props { state, checked, .. }, (line, by_user)| {
             let choice = match checked {
                 Some(checked) if by_user => checked.choice_at(line),
                 _ => None,
             };
             state.dispatch(Action::Moved(line, choice));
         }),
-        fix: with_latest(latest, |Props { state, checked }, index| {
+        fix: with_latest(latest, |Props { state, checked, .. }, index| {
             if let Some(checked) = checked {
-                fixes::apply_one(&checked, index, &state.dispatcher());
+                state.dispatch(fixes::apply_one(&checked, index));
             }
         }),
         complete: with_latest(latest, |props, question| {
@@ -126,7 +122,7 @@ fn listener(latest: &Rc<RefCell<Props>>, shown: Rc<Cell<Shown>>) -> Listener {
 
 /// The JSON that the core answers about a place in a text. It cannot help with the plan's
 /// documents.
-fn ask(Props { state, checked }: Props, (text, at): (String, usize), answer: Assist) -> String {
+fn ask(Props { state, checked, .. }: Props, (text, at): (String, usize), answer: Assist) -> String {
     match checked {
         Some(checked) if !Doc::PLAN.contains(&state.pane.doc()) => answer(&checked, &text, at),
         _ => "null".into(),

@@ -1,5 +1,6 @@
 //! The left half: the documents and the settings.
 
+mod chart;
 mod code;
 mod settings;
 mod tools;
@@ -21,6 +22,8 @@ use crate::state::{Action, Pane, State};
 pub struct Props {
     pub state: UseReducerHandle<State>,
     pub checked: Option<Rc<Checked>>,
+    /// `checked`, or while that is broken the last good check.
+    pub picture: Option<Rc<Checked>>,
 }
 
 #[function_component]
@@ -55,12 +58,13 @@ pub fn Source(props: &Props) -> Html {
                 </p>
             }
             <div class="document" role="tabpanel" aria-label="Document" hidden={state.pane == Pane::Settings}>
+                <div>{chart::bar(props)}</div>
                 <Code ..props.clone() />
                 {tools(props)}
             </div>
             if state.pane == Pane::Settings {
                 <SettingsForm settings={state.session.settings.clone()} typed={state.session.settings_text.clone()}
-                    dispatch={dispatch.clone()} />
+                    revision={state.revision} dispatch={dispatch.clone()} />
             }
         </section>
     }

@@ -1,5 +1,6 @@
 //! The settings, as a form and as `rayward.yaml`.
 
+use std::error::Error;
 use std::rc::Rc;
 
 use rayward_core::settings::{Gate, Kubernetes, Release, Scheduler};
@@ -11,13 +12,15 @@ use crate::components::files::copies;
 use crate::components::widgets::{Icon, act, button, prose};
 use crate::derived::report::settings_file;
 use crate::host;
-use crate::state::{Action, Dispatch};
+use crate::state::{Action, Dispatch, Notice};
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
     pub settings: Settings,
     /// What was typed into the box.
     pub typed: Option<Rc<str>>,
+    /// Changes when the page itself puts another text into the box.
+    pub revision: u32,
     pub dispatch: Dispatch,
 }
 
@@ -85,6 +88,9 @@ pub fn SettingsForm(props: &Props) -> Html {
         .changes(|settings, event| settings.feature_gates = ticked(&event).then(Default::default));
     html! {
         <div class="settings" role="tabpanel" aria-label="Settings">
+            <p class="hint">
+                {"What you leave open is taken from the operator, if the manifest or the Cluster document has it."}
+            </p>
             {release}{kubernetes}{scheduler}
             <h3>{"Feature gates"}</h3>
             <label class="check">
@@ -144,9 +150,18 @@ fn gate(gate: Gate, props: &Props) -> Option<Html> {
     )
 }
 
+/// Reads the file as the CLI does: by way of JSON, where a number is never a string.
 fn parse(text: &str) -> Result<Settings, String> {
-    let settings =
-        serde_yaml::from_str::<Option<Settings>>(text).map_err(|error| error.to_string())?;
+    let strictly = || -> Result<Option<Settings>, Box<dyn Error>> {
+        let mut yaml: serde_yaml::Value = serde_yaml::from_str(text)?;
+        yaml.apply_merge()?;
+        Ok(serde_json::from_value(serde_json::to_value(yaml)?)?)
+    };
+    let settings = strictly().map_err(|error| {
+        // Only the YAML reader's own message names the key and the line.
+        let with_line = serde_yaml::from_str::<Option<Settings>>(text).err();
+        with_line.map_or(error.to_string(), |error| error.to_string())
+    })?;
     let settings = settings.unwrap_or_default();
     catalog::validate(&settings).map(|()| settings)
 }
@@ -158,6 +173,7 @@ fn SettingsFile(props: &Props) -> Html {
     let Props {
         settings,
         typed,
+        revision,
         dispatch,
     } = props;
     let text = typed
@@ -173,18 +189,27 @@ fn SettingsFile(props: &Props) -> Html {
     };
     let copied = text.clone();
     let downloaded = text.clone();
+    let fault = parse(&text).err();
+    let download = if fault.is_some() {
+        let refusal = "Nothing was saved. Mend the fault that is named below the box first.";
+        act(dispatch, move || Action::Notify(Some(Notice::bad(refusal))))
+    } else {
+        Callback::from(move |_| host::download("rayward.yaml", &downloaded))
+    };
     html! {<>
-        <h3>{"rayward.yaml"}</h3>
-        <p class="hint">
-            {prose("The CLI reads the same file. It also takes `namespace`, `operator`, `rules` and `limits`.")}
-        </p>
-        <textarea aria-label="rayward.yaml" rows="7" spellcheck="false" placeholder="# Everything is at its default."
-            value={text.clone()} {oninput} />
-        if let Err(fault) = parse(&text) { <p class="error" role="alert">{prose(&fault)}</p> }
-        <div class="actions">
-            {button(Icon::Download, "Download", Callback::from(move |_| host::download("rayward.yaml", &downloaded)))}
-            {button(Icon::Copy, "Copy", copies(dispatch, move || copied.clone()))}
-            {button(Icon::Trash, "Reset", act(dispatch, || Action::ResetSettings))}
+        <div class="heading file">
+            <h3>{"rayward.yaml"}</h3>
+            <div class="actions">
+                {button(Icon::Download, "Download", download)}
+                {button(Icon::Copy, "Copy", copies(dispatch, move || copied.clone()))}
+                {button(Icon::Trash, "Reset", act(dispatch, || Action::ResetSettings))}
+            </div>
         </div>
+        <p class="hint">
+            {prose("The CLI reads the same file. It also takes `namespace`, `operator`, `vars`, `rules` and `limits`.")}
+        </p>
+        <textarea key={*revision} aria-label="rayward.yaml" rows="5" spellcheck="false" placeholder="# Everything is at its default."
+            value={text.clone()} {oninput} />
+        if let Some(fault) = fault { <p class="error" role="alert">{prose(&fault)}</p> }
     </>}
 }

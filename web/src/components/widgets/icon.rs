@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 #[derive(Clone, Copy)]
 pub enum Icon {
+    Arrow,
     Check,
     Close,
     Contrast,
@@ -16,6 +17,7 @@ pub enum Icon {
     Link,
     Lock,
     Open,
+    Pen,
     Plus,
     Trash,
     Wand,
@@ -25,6 +27,7 @@ pub enum Icon {
 impl Icon {
     fn path(self) -> &'static str {
         match self {
+            Self::Arrow => "M2.5 8h11M9.5 4l4 4-4 4",
             Self::Check => "M3 8.5l3.2 3.2L13 4.8",
             Self::Close => "M4 4l8 8M12 4l-8 8",
             Self::Contrast => {
@@ -41,6 +44,7 @@ impl Icon {
             }
             Self::Lock => "M3.5 7h9v6.5h-9zM5.5 7V5a2.5 2.5 0 0 1 5 0v2",
             Self::Open => "M2 13V3.5h4l1.5 1.5H13v2M2 13l2-6h10.5l-2 6z",
+            Self::Pen => "M2.5 13.5l.8-3.2 7.5-7.5 2.4 2.4-7.5 7.5zM9.3 4.3l2.4 2.4",
             Self::Plus => "M8 3v10M3 8h10",
             Self::Trash => "M3 4.5h10M6 4.5v-2h4v2M4.5 4.5l.5 9h6l.5-9",
             Self::Wand => "M2.5 13.5l7-7M11.5 2v3M10 3.5h3M13 7.5v2M12 8.5h2M6.5 2.5v2M5.5 3.5h2",

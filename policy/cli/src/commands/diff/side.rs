@@ -70,8 +70,7 @@ impl Side {
         let mut versions = Vec::new();
         for text in &self.texts {
             for item in &text.analysis.items {
-                let is_in_namespace = item.namespace().is_none_or(|it| it == change.namespace);
-                if is_in_namespace && item.title().as_ref() == Some(&change.object) {
+                if change.is_about(item) {
                     versions.push((text, item));
                 }
             }

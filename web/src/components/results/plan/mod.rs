@@ -24,7 +24,7 @@ struct Question {
 
 const QUESTIONS: [Question; 3] = [
     Question {
-        doc: Doc::Nodes,
+        doc: Doc::Cluster,
         title: "Will the pods be placed?",
         offer: "Give it your nodes to see where each pod lands, and which stay Pending.",
     },

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rayward_core::plan::{Amounts, ClusterSizes, Size};
 use yew::prelude::*;
 
-use crate::components::widgets::column;
+use crate::components::widgets::{cell, column};
 
 pub fn view(clusters: &[ClusterSizes]) -> Html {
     clusters.iter().map(table).collect()
@@ -25,14 +25,11 @@ fn table(cluster: &ClusterSizes) -> Html {
         .collect();
     let row = |title: &'static str, size: Option<&Size>| {
         let cells = size.map(|size| {
-            let amounts = resources
-                .iter()
-                .map(|resource| Amounts::readable(resource, size.resources.of(resource)));
-            [size.pods.to_string()]
-                .into_iter()
-                .chain(amounts)
-                .map(|text| html!(<td>{text}</td>))
-                .collect::<Html>()
+            let amounts = resources.iter().map(|resource| {
+                let amount = Amounts::readable(resource, size.resources.of(resource));
+                cell(resource, amount.into())
+            });
+            html!(<>{cell("pods", size.pods.into())}{for amounts}</>)
         });
         let unbounded =
             || html!(<td colspan={(resources.len() + 1).to_string()}>{"no upper bound"}</td>);
