@@ -19,6 +19,7 @@ for ((i = 0; i < ${#words[@]}; i++)); do
   case ${words[i]} in
     --fail-on | --baseline | --format) i=$((i + 1)) ;;
     --fail-on=* | --baseline=* | --format=*) ;;
+    --infos | --quiet | -q | --no-baseline) ;;
     --fix | --diff | --unsafe-fixes | --update-baseline | --skip-unrelated | --allow-empty) ;;
     *) flags+=("${words[i]}") ;;
   esac

@@ -108,3 +108,21 @@ commandTest("a fingerprint follows the namespace, not the position in a dump", {
   assert.notEqual(first, second);
   assert.deepEqual(fingerprints(dump("team-b")), [second]);
 });
+
+const badLabels = Array.from({ length: 200 }, (_, index) => `\n    l${index}: a b`).join("");
+const crowded = Array.from({ length: 126 }, (_, index) => [
+  `a${index}.yaml`,
+  fixture("sound-cluster").replace("name: sound", `name: c${index}\n  labels:${badLabels}`),
+]);
+
+commandTest(
+  "SARIF keeps to what GitHub takes, gravest first, and says what it left out",
+  { ...Object.fromEntries(crowded), "z.yaml": fixture("replica-bounds") },
+  (cli) => {
+    const { stdout, stderr } = cli.run("check --format sarif --rule invalid-metadata-label=warning");
+    const [{ results, invocations }] = JSON.parse(stdout).runs;
+    assert.deepEqual([results.length, results[0].level], [25_000, "error"]);
+    assert.match(stderr, /leaves out 201 warnings/);
+    assert.match(invocations[0].toolExecutionNotifications[0].message.text, /leaves out 201 warnings/);
+  },
+);

@@ -235,3 +235,39 @@ lspTest("chart values are checked, fixed and completed", async (client) => {
   const items = await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("maxRep"));
   assert.ok(items.some(({ label }) => label === "maxReplicas"));
 });
+
+lspTest("the baseline and failOn of rayward.yaml hold in the editor too", async (client, workspace) => {
+  const known = fixture("replica-bounds");
+  writeFileSync(workspace.path("my clusters/a.yaml"), known);
+  writeFileSync(workspace.path("rayward.yaml"), "baseline: known.json\nfailOn: warning\n");
+  assert.equal(workspace.run("check --update-baseline").status, 0);
+  assert.deepEqual(await client.type(`# moved\n${known}`), []);
+  const [only, ...rest] = await client.type(`kind: RayCluster\n${known}`);
+  assert.deepEqual([only.code, only.severity, rest], ["duplicate-key", lsp.DiagnosticSeverity.Error, []]);
+});
+
+/** The messages that the server answers to some, which all wait for it from the start. */
+function answersTo(workspace, messages) {
+  const frame = (body) => `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
+  const input = messages.map((message) => frame(JSON.stringify({ jsonrpc: "2.0", ...message }))).join("");
+  const { stdout } = workspace.run("lsp", { input });
+  return stdout
+    .split(/Content-Length: \d+\r\n\r\n/)
+    .slice(1)
+    .map((body) => JSON.parse(body));
+}
+
+commandTest("of queued changes only the last is checked, under the client's spelling of its URI", {}, (workspace) => {
+  const textDocument = { uri: "file:///nowhere/[é] 100%/a%20b.yaml", version: 0 };
+  const change = (text) => ({ method: "textDocument/didChange", params: { textDocument, contentChanges: [{ text }] } });
+  const range = { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } };
+  const [published, actions, ...rest] = answersTo(workspace, [
+    ...Array(5).fill(change(sound)),
+    change(fixture("replica-bounds")),
+    { id: 1, method: "textDocument/codeAction", params: { textDocument, range, context: { diagnostics: [] } } },
+  ]);
+  assert.equal(published.params.uri, textDocument.uri);
+  assert.equal(published.params.diagnostics[0].code, "min-above-max");
+  assert.deepEqual(Object.keys(actions.result[0].edit.changes), [textDocument.uri]);
+  assert.deepEqual(rest, []);
+});

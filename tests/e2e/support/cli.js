@@ -29,7 +29,11 @@ export const fixtures = readdirSync(folder)
  * @param {import("node:child_process").SpawnSyncOptions} [options]
  */
 export function run(program, args, options) {
-  const { error, status, stdout, stderr } = spawnSync(program, args, { ...options, encoding: "utf8" });
+  const { error, status, stdout, stderr } = spawnSync(program, args, {
+    maxBuffer: 1 << 28,
+    ...options,
+    encoding: "utf8",
+  });
   if (error) throw error;
   return { status, stdout, stderr };
 }

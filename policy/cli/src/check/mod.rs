@@ -10,7 +10,7 @@ mod source_repair;
 mod unit;
 mod unreadable;
 
-pub(crate) use baseline::Baseline;
+pub(crate) use baseline::{Baseline, Baselines};
 pub use file::Checked;
 pub(crate) use file::Options;
 pub(crate) use made::findings_in;

@@ -10,7 +10,7 @@ use rayward_core::finding::Finding;
 use rayward_core::report::{Diagnostic, FixTrial, Fixed, Fixes, fix_only, fix_with_releases};
 
 use super::baseline::Position;
-use super::{Baseline, Checked, Run, patch};
+use super::{Baselines, Checked, Run, patch};
 use crate::host::{self, Host};
 use crate::input::is_stdin;
 use crate::terminal;
@@ -49,12 +49,7 @@ pub(super) enum Change {
 impl Repairs {
     /// Repairs the findings of a run that the baseline does not hide, and brings the run up to
     /// date. Returns the files for which it has made a patch.
-    pub fn apply(
-        self,
-        host: &dyn Host,
-        run: &mut Run,
-        baseline: Option<&Baseline>,
-    ) -> HashSet<PathBuf> {
+    pub fn apply(self, host: &dyn Host, run: &mut Run, baselines: &Baselines) -> HashSet<PathBuf> {
         // No fix is made in such a text, and its findings do not say why.
         for file in &run.files {
             if has_lone_carriage_return(&file.text) {
@@ -62,9 +57,7 @@ impl Repairs {
                 terminal::note(host, &format!("cannot fix {}: {why}", file.name));
             }
         }
-        let known = baseline
-            .map(|baseline| baseline.known(host, &run.files))
-            .unwrap_or_default();
+        let known = baselines.known(host, &run.files);
         let numbered: Vec<_> = run.files.iter().enumerate().collect();
         let changes = host::map(host, &numbered, |(index, file)| {
             let fixed = fixed(file, self.which, &Baselined::new(file, *index, &known))?;
@@ -162,7 +155,7 @@ fn check_again(file: &Checked, text: &str) -> Checked {
 }
 
 /// Makes the repairs in memory, to learn how many of them the closing lines may promise.
-pub fn try_fixes(host: &dyn Host, run: &Run, baseline: Option<&Baseline>) -> FixTrial {
+pub fn try_fixes(host: &dyn Host, run: &Run, baselines: &Baselines) -> FixTrial {
     // Trying these would take further runs of helm and kustomize.
     let has_fix_in_source = |file: &Checked| {
         let mut made = file.findings.iter().filter(|it| !file.is_own(it));
@@ -184,9 +177,7 @@ pub fn try_fixes(host: &dyn Host, run: &Run, baseline: Option<&Baseline>) -> Fix
     if bytes > FixTrial::MOST_BYTES {
         return FixTrial::TooLarge;
     }
-    let known = baseline
-        .map(|baseline| baseline.known(host, &run.files))
-        .unwrap_or_default();
+    let known = baselines.known(host, &run.files);
     let count = |which| {
         let counts = host::map(host, &fixable, |(index, file)| {
             let fixed = fixed(file, which, &Baselined::new(file, *index, &known))?;

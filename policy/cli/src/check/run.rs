@@ -15,6 +15,7 @@ use serde::Serialize;
 use super::file::{Checked, Options, Outcome};
 use super::made::Made;
 use super::{unit, unreadable};
+use crate::config::FailOn;
 use crate::host::{self, Host};
 use crate::input::{Discovery, Input, Inputs, Skip};
 use crate::repository::Unit;
@@ -41,6 +42,8 @@ pub struct Run {
     pub(crate) repaired_stdin: Option<Vec<u8>>,
     /// What `--fix` would make of the findings.
     pub(crate) fix_trial: FixTrial,
+    /// What `--fail-on` says, in place of each file's `rayward.yaml`.
+    pub(crate) fail_on: Option<FailOn>,
     /// The absolute paths that the command line names, and `-`.
     roots: Vec<PathBuf>,
 }
@@ -226,6 +229,23 @@ impl Run {
         self.files.iter().flat_map(|file| &file.findings)
     }
 
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        let findings = self.findings();
+        findings.filter(|it| it.severity == severity).count()
+    }
+
+    /// Whether a finding of a file makes the exit status 1.
+    pub(crate) fn is_failed_by(&self, file: &Checked, finding: &Diagnostic) -> bool {
+        let fail_on = self.fail_on.unwrap_or(file.input.gate.fail_on);
+        fail_on.covers(finding.severity)
+    }
+
+    /// Every finding, with its file.
+    pub(crate) fn findings_by_file(&self) -> impl Iterator<Item = (&Checked, &Diagnostic)> {
+        let files = self.files.iter();
+        files.flat_map(|file| file.findings.iter().map(move |finding| (file, finding)))
+    }
+
     pub(crate) fn assumed(&self) -> BTreeSet<Assumed> {
         self.files
             .iter()
@@ -245,17 +265,12 @@ impl Run {
     }
 
     pub(crate) fn summary(&self) -> Summary {
-        let count = |severity| {
-            self.findings()
-                .filter(|finding| finding.severity == severity)
-                .count()
-        };
         Summary {
             files: self.files.iter().filter(|file| !file.is_unread).count(),
             checked: self.files.iter().map(|file| file.objects).sum(),
             skipped: self.files.iter().map(|file| file.others).sum(),
-            errors: count(Severity::Error),
-            warnings: count(Severity::Warning),
+            errors: self.count(Severity::Error),
+            warnings: self.count(Severity::Warning),
         }
     }
 }

@@ -9,7 +9,7 @@ use rayward_core::report::{Diagnostic, Fixed, Texts, fix_sources};
 
 use super::made::Made;
 use super::repair::{carry_out, has_lone_carriage_return};
-use super::{Action, Baseline, Repairs, Run};
+use super::{Action, Baselines, Repairs, Run};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host};
 use crate::input::{Clusters, Source};
@@ -33,7 +33,7 @@ impl SourceRepairs<'_> {
         &mut self,
         host: &dyn Host,
         run: &mut Run,
-        baseline: Option<&Baseline>,
+        baselines: &Baselines,
         patched: &mut HashSet<PathBuf>,
     ) {
         if self.units.is_empty() {
@@ -43,7 +43,7 @@ impl SourceRepairs<'_> {
         if run.fixed() > 0 {
             run.check_units_again(host, self.units);
         }
-        let texts = match self.fixed_texts(host, run, baseline) {
+        let texts = match self.fixed_texts(host, run, baselines) {
             Ok(texts) => texts,
             Err(failure) => return run.fail(host, &failure),
         };
@@ -68,10 +68,9 @@ impl SourceRepairs<'_> {
         &mut self,
         host: &dyn Host,
         run: &mut Run,
-        baseline: Option<&Baseline>,
+        baselines: &Baselines,
     ) -> Result<Texts> {
-        let known = baseline.map(|baseline| baseline.known(host, &run.files));
-        let known = known.unwrap_or_default();
+        let known = baselines.known(host, &run.files);
         let mut texts = Texts::new();
         // A fix may shift a path, and one may follow another, so findings are known by their lines.
         let mut due = HashSet::new();

@@ -5,16 +5,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use rayward_core::finding::Severity;
 use rayward_core::report::Fixes;
 use rayward_core::yaml;
 
 use super::Status;
-use crate::check::{Action, Baseline, Options, Repairs, Run, SourceRepairs, try_fixes};
-use crate::config::SettingsArgs;
+use crate::check::{Action, Baselines, Options, Repairs, Run, SourceRepairs, try_fixes};
+use crate::config::{GateArgs, SettingsArgs};
 use crate::host::{Host, READ_LIMIT, Stdin, Stream};
 use crate::input::{Clusters, Inputs, Source, is_stdin};
-use crate::reports::{Format, diff};
+use crate::reports::{Format, Shown, diff};
 use crate::repository::{self, Plan, Purpose};
 use crate::terminal;
 
@@ -41,9 +40,14 @@ pub struct Args {
     /// The form of the report
     #[arg(long, default_value = "human")]
     format: Format,
-    /// The least severity that makes the exit status 1
-    #[arg(long, value_name = "SEVERITY", default_value = "error")]
-    fail_on: FailOn,
+    /// List the infos, which the terminal otherwise only counts
+    #[arg(long)]
+    infos: bool,
+    /// Print only the findings that make the run fail
+    #[arg(long, short, conflicts_with = "infos")]
+    quiet: bool,
+    #[command(flatten)]
+    gate: GateArgs,
     /// Apply the safe fixes, then report what is left
     #[arg(long)]
     fix: bool,
@@ -53,12 +57,6 @@ pub struct Args {
     /// With --fix or --diff, add the fixes that guess what was meant
     #[arg(long)]
     unsafe_fixes: bool,
-    /// Hide the findings that this file lists
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Record the present findings in the --baseline file
-    #[arg(long, requires = "baseline")]
-    update_baseline: bool,
     /// Succeed even if there is nothing to check
     #[arg(long)]
     allow_empty: bool,
@@ -67,12 +65,6 @@ pub struct Args {
     skip_unrelated: bool,
     #[command(flatten)]
     settings: SettingsArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
 }
 
 pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
@@ -90,9 +82,8 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         "{}; `--allow-empty` accepts that",
         why_nothing_is_checked(&run)
     );
-    let fails = run
-        .findings()
-        .any(|finding| finding.severity >= args.fail_on());
+    let mut findings = run.findings_by_file();
+    let fails = findings.any(|(file, finding)| run.is_failed_by(file, finding));
     Ok(Status::faulty_if(fails))
 }
 
@@ -105,11 +96,6 @@ fn why_nothing_is_checked(run: &Run) -> &'static str {
 }
 
 fn check(host: &dyn Host, args: &Args, stdin: Option<&[u8]>) -> Result<Run> {
-    let mut baseline = match &args.baseline {
-        Some(file) if args.update_baseline => Some(Baseline::read_for_update(host, file)?),
-        Some(file) => Some(Baseline::read(host, file)?),
-        None => None,
-    };
     let mut clusters = Clusters::default();
     let mut inputs = Inputs::find_with(host, &args.paths, &args.settings, &mut clusters)?;
     // The operator may be in the same stream as its workloads.
@@ -138,27 +124,27 @@ fn check(host: &dyn Host, args: &Args, stdin: Option<&[u8]>) -> Result<Run> {
         chart: &settings.chart_options(),
     };
     let mut run = Run::new(host, inputs, &units, options);
+    run.fail_on = args.gate.fail_on;
+    let mut baselines = Baselines::open(host, &run, &args.gate)?;
     if let Some(repairs) = args.repairs(host) {
-        let mut patched = repairs.apply(host, &mut run, baseline.as_ref());
+        let mut patched = repairs.apply(host, &mut run, &baselines);
         let mut sources = SourceRepairs {
             repairs,
             units: &units,
             settings,
             clusters: &mut clusters,
         };
-        sources.apply(host, &mut run, baseline.as_ref(), &mut patched);
+        sources.apply(host, &mut run, &baselines, &mut patched);
     }
     run.add_discovery(host, discovery);
-    if args.format.has_closing_lines() {
-        run.fix_trial = try_fixes(host, &run, baseline.as_ref());
+    if args.format.has_closing_lines() && !args.quiet {
+        run.fix_trial = try_fixes(host, &run, &baselines);
     }
-    if let Some(baseline) = &mut baseline {
-        // A run that missed a file would drop that file's entries.
-        if args.update_baseline && run.failures.is_empty() && args.has_checked_enough(&run) {
-            baseline.update(host, &run)?;
-        }
-        baseline.hide(host, &mut run);
+    // A run that missed a file would drop that file's entries.
+    if args.gate.update_baseline && run.failures.is_empty() && args.has_checked_enough(&run) {
+        baselines.update(host, &run)?;
     }
+    baselines.hide(host, &mut run);
     Ok(run)
 }
 
@@ -204,7 +190,7 @@ fn report(host: &dyn Host, args: &Args, run: &Run) -> Result<()> {
     let is_taken = args.diff || args.is_filter();
     let stream = if is_taken { Stream::Err } else { Stream::Out };
     terminal::print_to(host, stream, |out| {
-        args.format.write(out, run, args.fail_on())
+        args.format.write(out, run, args.shown())
     })
 }
 
@@ -237,10 +223,13 @@ impl Args {
         self.allow_empty || run.summary().checked > 0
     }
 
-    fn fail_on(&self) -> Severity {
-        match self.fail_on {
-            FailOn::Error => Severity::Error,
-            FailOn::Warning => Severity::Warning,
+    fn shown(&self) -> Shown {
+        if self.quiet {
+            Shown::Failures
+        } else if self.infos {
+            Shown::All
+        } else {
+            Shown::Usual
         }
     }
 }

@@ -10,19 +10,30 @@ use rayward_core::yaml;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use super::Patterns;
 use super::settings::{parse, parse_settings, parse_settings_beside};
+use super::{FailOn, Gate, Patterns};
 
 /// The keys of the file that are not the core's settings.
-pub(super) const OWN_KEYS: [&str; 4] = ["cluster", "exclude", "overrides", "tools"];
+pub(super) const OWN_KEYS: [&str; 7] = [
+    "baseline",
+    "cluster",
+    "exclude",
+    "failOn",
+    "overrides",
+    "prices",
+    "tools",
+];
 
 /// The file as it is written.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct RawConfig {
+    baseline: Option<PathBuf>,
     cluster: Json,
     exclude: Vec<String>,
+    fail_on: Option<FailOn>,
     overrides: Vec<RawOverride>,
+    prices: Option<PathBuf>,
     tools: Option<bool>,
     #[serde(flatten)]
     settings: Map<String, Json>,
@@ -41,6 +52,9 @@ struct RawOverride {
 pub struct Config {
     /// Whether `helm` and `kustomize` may run.
     pub allows_tools: bool,
+    /// The absolute path of the price list.
+    pub prices: Option<PathBuf>,
+    pub gate: Gate,
     exclude: Option<Patterns>,
     base: Json,
     cluster: Vec<PathBuf>,
@@ -62,6 +76,8 @@ impl Config {
     pub(super) fn absent(flags: &Json, settings: Arc<Settings>) -> Self {
         Self {
             allows_tools: true,
+            prices: None,
+            gate: Gate::default(),
             exclude: None,
             base: Map::new().into(),
             cluster: Vec::new(),
@@ -94,6 +110,11 @@ impl Config {
         }
         Ok(Self {
             allows_tools: raw.tools.unwrap_or(true),
+            prices: raw.prices.map(|path| directory.join(path)),
+            gate: Gate {
+                fail_on: raw.fail_on.unwrap_or_default(),
+                baseline: raw.baseline.map(|path| directory.join(path).into()),
+            },
             exclude: (!raw.exclude.is_empty()).then(|| patterns(directory, &raw.exclude)),
             usual: layered([&base, flags])?,
             base,

@@ -4,6 +4,7 @@
 mod file;
 mod finder;
 mod flags;
+mod gate;
 mod misnamed;
 mod patterns;
 mod settings;
@@ -11,5 +12,6 @@ mod settings;
 pub(crate) use file::Config;
 pub(crate) use finder::{Configs, FILE_NAME};
 pub(crate) use flags::{SettingsArgs, ToolUse};
+pub(crate) use gate::{FailOn, Gate, GateArgs};
 pub(crate) use patterns::Patterns;
 pub use settings::parse_settings;

@@ -15,7 +15,7 @@ use super::hidden::{Hidden, Search};
 use super::kustomize::Patches;
 use super::tracked::Tracked;
 use super::{Cluster, Clusters, Glance, is_stdin};
-use crate::config::{Config, Configs, Patterns, SettingsArgs, ToolUse};
+use crate::config::{Config, Configs, Gate, Patterns, SettingsArgs, ToolUse};
 use crate::host::{self, Host, Kind};
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -50,6 +50,7 @@ pub struct Input {
     pub settings: Arc<Settings>,
     /// Whether `helm` and `kustomize` may run for it.
     pub tools: ToolUse,
+    pub gate: Gate,
     /// What its cluster holds already.
     pub cluster: Option<Arc<Cluster>>,
 }
@@ -393,6 +394,7 @@ impl Walk<'_> {
             skip,
             glance: None,
             settings: config.settings(&absolute)?,
+            gate: config.gate.clone(),
             tools: if config.allows_tools {
                 self.tools
             } else {

@@ -10,6 +10,8 @@ use rayward_core::report::{Diagnostic, diagnostics};
 use rayward_core::{Analysis, Settings, analyze};
 
 use super::releases::Releases;
+use crate::check::Baseline;
+use crate::config::Gate;
 use crate::host::{self, Host};
 use crate::input::Input;
 
@@ -20,6 +22,8 @@ pub struct Document {
     pub text: String,
     pub analysis: Analysis,
     pub findings: Vec<Diagnostic>,
+    /// The findings that the baseline hides.
+    pub baselined: Vec<Diagnostic>,
     pub releases: Releases,
     /// What its neighbours call it.
     name: String,
@@ -42,6 +46,7 @@ impl Document {
             text,
             analysis: Analysis::default(),
             findings: Vec::new(),
+            baselined: Vec::new(),
             releases: Releases::default(),
             failure: input.as_ref().err().map(|error| format!("{error:#}")),
             input: input.unwrap_or_default(),
@@ -72,6 +77,20 @@ impl Document {
         });
         self.findings.extend(findings);
         self.releases = releases;
+    }
+
+    pub fn gate(&self) -> &Gate {
+        &self.input.gate
+    }
+
+    pub fn hide_known(&mut self, host: &dyn Host, baseline: &Baseline) {
+        self.baselined = baseline.take_known(host, &self.input, &self.text, &mut self.findings);
+    }
+
+    /// Whether the baseline hides a finding of this rule at this path.
+    pub fn is_baselined(&self, rule: &str, path: &str) -> bool {
+        let mut hidden = self.baselined.iter();
+        hidden.any(|finding| finding.rule == rule && finding.path == path)
     }
 
     /// Its file, if that exists.

@@ -72,9 +72,16 @@ impl<'a> Features<'a> {
                 message: printable(&note.message),
             })
         });
+        // What would fail the check in CI shows as an error here.
+        let fails = self.document.gate().fail_on.covers(finding.severity);
+        let severity = if fails {
+            Severity::Error
+        } else {
+            finding.severity
+        };
         lsp::Diagnostic {
             range: self.range(finding.region.span),
-            severity: Some(match finding.severity {
+            severity: Some(match severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,
                 Severity::Info => DiagnosticSeverity::INFORMATION,
@@ -196,13 +203,15 @@ impl<'a> Features<'a> {
         if !repairs.any(|repair| repair.safe) {
             return None;
         }
+        let document = self.document;
         let fixed = fix_only(
-            self.document.as_input(),
-            self.document.surroundings(),
+            document.as_input(),
+            document.surroundings(),
             Fixes::Safe,
-            &|_, _| true,
+            &|_, finding| !document.is_baselined(finding.rule.name, &finding.place.to_string()),
         );
-        let fixed = self.fix_values(fixed, Fixes::Safe, &|_| true)?;
+        let is_new = |finding: &Diagnostic| !document.is_baselined(finding.rule, &finding.path);
+        let fixed = self.fix_values(fixed, Fixes::Safe, &is_new)?;
         if fixed.applied == 0 {
             return None;
         }

@@ -1,5 +1,6 @@
 //! The loop over messages.
 
+use std::collections::BTreeMap;
 use std::io::BufReader;
 
 use anyhow::{Context, Result};
@@ -10,14 +11,21 @@ use serde_json::{Value as Json, from_value, json};
 
 use super::features::{self, Features};
 use super::transport::{self, Incoming};
+use super::uri::Spellings;
 use super::workspace::Workspace;
 use crate::config::SettingsArgs;
 use crate::host::{Host, Stdin};
 use crate::terminal;
 
+/// More than a pipe holds, so that each read takes all that the client has queued.
+const BUFFER_BYTES: usize = 1 << 20;
+
 struct Server<'a> {
     host: &'a dyn Host,
     workspace: Workspace<'a>,
+    spellings: Spellings,
+    /// The newest text of each document that has changed since it was checked, by its URI.
+    changed: BTreeMap<String, (lsp::Uri, String)>,
     is_shut_down: bool,
 }
 
@@ -26,15 +34,18 @@ pub fn serve(host: &dyn Host, flags: &SettingsArgs) -> Result<bool> {
     let mut server = Server {
         host,
         workspace: Workspace::new(host, flags),
+        spellings: Spellings::default(),
+        changed: BTreeMap::new(),
         is_shut_down: false,
     };
-    let mut input = BufReader::new(Stdin(host));
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, Stdin(host));
     while let Some(incoming) =
         transport::read(&mut input).context("cannot read the client's message")?
     {
         match incoming {
             Incoming::Malformed(refusal) => server.send(&refusal)?,
             Incoming::Message(Message::Request(request)) => {
+                server.check_changed()?;
                 let response = server.respond(request);
                 server.send(&response)?;
             }
@@ -49,12 +60,17 @@ pub fn serve(host: &dyn Host, flags: &SettingsArgs) -> Result<bool> {
             }
             Incoming::Message(Message::Response(_)) => {}
         }
+        // While more has arrived already, a newer text may be among it.
+        if input.buffer().trim_ascii().is_empty() {
+            server.check_changed()?;
+        }
     }
     Ok(server.is_shut_down)
 }
 
 impl Server<'_> {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
+        let params = self.spellings.receive(params);
         let refuse = |code: ErrorCode, why: String| Response::new_err(id.clone(), code as i32, why);
         if self.is_shut_down {
             return refuse(ErrorCode::InvalidRequest, "the server is shut down".into());
@@ -106,6 +122,10 @@ impl Server<'_> {
     }
 
     fn handle_notification(&mut self, Notification { method, params }: Notification) -> Result<()> {
+        let params = self.spellings.receive(params);
+        if method != "textDocument/didChange" && !method.starts_with("$/") {
+            self.check_changed()?;
+        }
         match method.as_str() {
             "textDocument/didOpen" => {
                 let params: lsp::DidOpenTextDocumentParams = from_value(params)?;
@@ -116,10 +136,11 @@ impl Server<'_> {
             "textDocument/didChange" => {
                 let mut params: lsp::DidChangeTextDocumentParams = from_value(params)?;
                 // Each change holds the whole text, so only the last one counts.
-                match params.content_changes.pop() {
-                    Some(change) => self.change(params.text_document.uri, change.text),
-                    None => Ok(()),
+                if let Some(change) = params.content_changes.pop() {
+                    let uri = params.text_document.uri;
+                    self.changed.insert(uri.to_string(), (uri, change.text));
                 }
+                Ok(())
             }
             // What was saved may be the `rayward.yaml`, the kustomization or the cluster of any
             // open document.
@@ -140,6 +161,13 @@ impl Server<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn check_changed(&mut self) -> Result<()> {
+        for (uri, text) in std::mem::take(&mut self.changed).into_values() {
+            self.change(uri, text)?;
+        }
+        Ok(())
     }
 
     fn change(&mut self, uri: lsp::Uri, text: String) -> Result<()> {
@@ -173,6 +201,8 @@ impl Server<'_> {
     }
 
     fn send(&self, message: &impl Serialize) -> Result<()> {
+        let mut message = serde_json::to_value(message)?;
+        self.spellings.restore(&mut message);
         terminal::print(self.host, |out| transport::write(out, message))
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use lsp_server::{ErrorCode, Message};
 use rayward_core::inert::inert_json;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 /// What the client sent.
@@ -26,8 +26,7 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
 }
 
 /// Writes a message, or the response to a malformed one.
-pub fn write(out: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    let mut message = serde_json::to_value(message)?;
+pub fn write(out: &mut impl Write, mut message: Json) -> io::Result<()> {
     message["jsonrpc"] = "2.0".into();
     let body = inert_json(&message.to_string());
     write!(out, "Content-Length: {}\r\n\r\n{body}", body.len())

@@ -10,10 +10,12 @@ use rayward_core::index::{Index, Neighbour};
 use super::document::Document;
 use super::releases::Releases;
 use super::uri;
+use crate::check::Baseline;
 use crate::config::SettingsArgs;
 use crate::host::{self, Host, Kind};
 use crate::input::{Clusters, Input, Inputs, Source, has_manifest_extension, leads_to_sibling};
 use crate::repository::{self, Edited};
+use crate::terminal;
 
 /// The summaries of each file of a directory, by its path.
 type Summaries = BTreeMap<PathBuf, Vec<Neighbour>>;
@@ -26,6 +28,8 @@ pub struct Workspace<'a> {
     /// The directories of open workloads. Like the clusters, they are not read for each keystroke.
     saved: HashMap<PathBuf, Summaries>,
     clusters: Clusters,
+    /// By their path. One that cannot be read hides nothing.
+    baselines: HashMap<PathBuf, Option<Baseline>>,
     /// The files whose units are known, each with whether its text then showed chart values.
     planned: HashMap<PathBuf, bool>,
 }
@@ -38,6 +42,7 @@ impl<'a> Workspace<'a> {
             open: BTreeMap::new(),
             saved: HashMap::new(),
             clusters: Clusters::default(),
+            baselines: HashMap::new(),
             planned: HashMap::new(),
         }
     }
@@ -53,6 +58,7 @@ impl<'a> Workspace<'a> {
     /// Has every file read anew when it is next needed.
     pub fn forget_disk(&mut self) {
         self.saved.clear();
+        self.baselines.clear();
         self.planned.clear();
         self.clusters = Clusters::default();
     }
@@ -84,7 +90,20 @@ impl<'a> Workspace<'a> {
         } else {
             document.releases = releases;
         }
+        self.hide_known(&mut document);
         self.open.insert(document.uri.as_str().to_owned(), document);
+    }
+
+    fn hide_known(&mut self, document: &mut Document) {
+        let Some(file) = document.gate().baseline.as_deref() else {
+            return;
+        };
+        let host = self.host;
+        let read = || Baseline::read(host, file).map_err(|error| terminal::complain(host, &error));
+        let entry = self.baselines.entry(file.to_owned());
+        if let Some(baseline) = entry.or_insert_with(|| read().ok()) {
+            document.hide_known(host, baseline);
+        }
     }
 
     /// Finds the units of a document. That takes a walk of its repository, so it is done again only

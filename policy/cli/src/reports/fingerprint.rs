@@ -11,17 +11,15 @@ use crate::check::Run;
 /// Every finding with a fingerprint that no other of the run has.
 pub fn fingerprinted(run: &Run) -> impl Iterator<Item = (&Diagnostic, String)> {
     let mut seen = BTreeMap::<u64, usize>::new();
-    let files = run.files.iter();
-    let findings = files.flat_map(|file| file.findings.iter().map(move |it| (file, it)));
-    findings.map(move |(file, finding)| {
+    run.findings_by_file().map(move |(file, finding)| {
         let owner = file.owner_of(finding);
         let object = owner.object.as_deref().unwrap_or_default();
-        let path = path_in_object(finding);
+        let path = path_without_indices(finding);
         let mut parts = vec![
             finding.file.trim_start_matches("./"),
             object,
             finding.rule,
-            path,
+            &path,
         ];
         parts.extend(owner.namespace.as_deref());
         let mut hasher = FnvHasher::default();
@@ -33,12 +31,22 @@ pub fn fingerprinted(run: &Run) -> impl Iterator<Item = (&Diagnostic, String)> {
     })
 }
 
-/// The path without the `items[3].` of a `List`, which changes whenever another object of a dump
-/// comes or goes.
-fn path_in_object(finding: &Diagnostic) -> &str {
+/// The path without what shifts when the manifest grows: the `items[3].` of a `List`, and every
+/// index. A worker group is known by its name instead.
+fn path_without_indices(finding: &Diagnostic) -> String {
     let in_item = finding
         .path
         .strip_prefix("items[")
         .and_then(|rest| rest.split_once("]."));
-    in_item.map_or(&finding.path, |(_, path)| path)
+    let mut pieces = in_item.map_or(&*finding.path, |(_, path)| path).split('[');
+    let mut path = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_group = path.ends_with("workerGroupSpecs");
+        path.push('[');
+        if is_group {
+            path += finding.group.as_deref().unwrap_or_default();
+        }
+        path += piece.trim_start_matches(|c: char| c.is_ascii_digit());
+    }
+    path
 }

@@ -5,15 +5,21 @@ use std::io::{self, Write};
 use rayward_core::finding::Severity;
 use rayward_core::report::{Diagnostic, Region};
 
-use super::{full_message, human};
+use super::{Shown, full_message, human};
 use crate::check::Run;
 use crate::terminal::{Output, printable};
 
-pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
-    for finding in run.findings() {
+pub fn write(out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
+    // GitHub folds annotations away by itself, so the infos are in nobody's way.
+    let shown = if shown == Shown::Usual {
+        Shown::All
+    } else {
+        shown
+    };
+    for (_, finding) in shown.of(run) {
         writeln!(out, "{}", annotation(finding))?;
     }
-    human::summary(out, run)
+    human::summary(out, run, shown)
 }
 
 fn annotation(finding: &Diagnostic) -> String {

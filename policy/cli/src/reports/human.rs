@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rayward_core::finding::{Severity, count};
-use rayward_core::report::Closing;
-use rayward_core::sources::chart;
+use rayward_core::operator::Found;
+use rayward_core::report::{Closing, assumed_chart};
 
+use super::Shown;
 use crate::check::Run;
 use crate::host;
 use crate::input::Skip;
@@ -17,12 +18,9 @@ const BATCH: usize = 1024;
 /// So many paths are named in one line. The rest are counted.
 const NAMED: usize = 5;
 
-pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
-    let findings = run.files.iter().flat_map(|file| {
-        file.findings
-            .iter()
-            .map(|finding| (finding, file.text.as_str()))
-    });
+pub fn write(out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
+    let findings = shown.of(run);
+    let findings = findings.map(|(file, finding)| (finding, file.text.as_str()));
     let snippets = Snippets::new(out);
     for batch in findings.collect::<Vec<_>>().chunks(BATCH) {
         for snippet in host::map(out.host(), batch, |(finding, text)| {
@@ -31,11 +29,14 @@ pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
             writeln!(out, "{snippet}\n")?;
         }
     }
-    summary(out, run)
+    summary(out, run, shown)
 }
 
 /// The closing lines.
-pub fn summary(out: &mut Output, run: &Run) -> io::Result<()> {
+pub fn summary(out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
+    if shown == Shown::Failures {
+        return Ok(());
+    }
     let mut numbers = BTreeMap::<Skip, usize>::new();
     for skipped in &run.skipped {
         *numbers.entry(skipped.reason).or_default() += 1;
@@ -51,15 +52,15 @@ pub fn summary(out: &mut Output, run: &Run) -> io::Result<()> {
         skipped_files,
         fix_trial: run.fix_trial,
     };
-    let style = match run.findings().map(|finding| finding.severity).max() {
-        Some(Severity::Error) => style::ERROR,
-        Some(Severity::Warning) => style::WARNING,
-        Some(Severity::Info) | None => style::GOOD,
-    };
+    let gravest = run.findings().map(|finding| finding.severity).max();
+    let style = gravest.map_or(style::GOOD, style::of_severity);
     if let Some(verdict) = closing.verdict() {
         writeln!(out, "{}", out.paint(style, verdict))?;
     }
     let mut remarks = Vec::new();
+    if shown == Shown::Usual && run.count(Severity::Info) > 0 {
+        remarks.push("`--infos` lists the infos.".to_owned());
+    }
     if run.fixed() > 0 {
         remarks.push(format!("Made {}.", count(run.fixed(), "repair")));
     }
@@ -70,7 +71,7 @@ pub fn summary(out: &mut Output, run: &Run) -> io::Result<()> {
         ));
     }
     remarks.extend(closing.remarks());
-    remarks.extend(run.found.iter().map(|found| format!("Found {found}.")));
+    remarks.extend(run.found.iter().map(Found::remark));
     if !run.rival_operators.is_empty() {
         remarks.push(format!(
             "The operators at {} differ, so none was assumed; a rayward.yaml can name each.",
@@ -79,11 +80,7 @@ pub fn summary(out: &mut Output, run: &Run) -> io::Result<()> {
     }
     let without_version = run.without_version();
     if !without_version.is_empty() {
-        remarks.push(format!(
-            "Assumed the ray-cluster chart {}, as no version is named for {}.",
-            chart::Version::NEWEST,
-            first_few(&without_version)
-        ));
+        remarks.push(assumed_chart(&first_few(&without_version)));
     }
     remarks.extend(left_out(run));
     for remark in remarks {

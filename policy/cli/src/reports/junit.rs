@@ -5,7 +5,6 @@ use std::io;
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
-use rayward_core::finding::Severity;
 use rayward_core::report::{Diagnostic, Region};
 
 use super::full_message;
@@ -24,26 +23,27 @@ struct Counts {
 }
 
 impl Counts {
-    fn of(files: &[Checked], errors: usize, fail_on: Severity) -> Self {
+    fn of(run: &Run, files: &[Checked], errors: usize) -> Self {
         let cases: usize = files.iter().map(|file| file.findings.len().max(1)).sum();
-        let findings = files.iter().flat_map(|file| &file.findings);
+        let failures_in = |file: &Checked| {
+            let findings = file.findings.iter();
+            findings.filter(|it| run.is_failed_by(file, it)).count()
+        };
         Self {
             tests: cases + errors,
-            failures: findings
-                .filter(|finding| finding.severity >= fail_on)
-                .count(),
+            failures: files.iter().map(failures_in).sum(),
             errors,
         }
     }
 }
 
-pub fn write(out: &mut Output, run: &Run, fail_on: Severity) -> io::Result<()> {
+pub fn write(out: &mut Output, run: &Run) -> io::Result<()> {
     let mut xml: Xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let counts = Counts::of(&run.files, run.failures.len(), fail_on);
+    let counts = Counts::of(run, &run.files, run.failures.len());
     write_counted(&mut xml, "testsuites", "rayward", counts, |xml| {
         for file in &run.files {
-            write_suite(xml, file, fail_on)?;
+            write_suite(xml, run, file)?;
         }
         for failure in &run.failures {
             write_unreadable_file(xml, &printable(failure))?;
@@ -72,9 +72,9 @@ fn write_counted<'a>(
     Ok(())
 }
 
-fn write_suite(xml: &mut Xml, file: &Checked, fail_on: Severity) -> io::Result<()> {
+fn write_suite(xml: &mut Xml, run: &Run, file: &Checked) -> io::Result<()> {
     let name = printable(&file.name);
-    let counts = Counts::of(std::slice::from_ref(file), 0, fail_on);
+    let counts = Counts::of(run, std::slice::from_ref(file), 0);
     write_counted(xml, "testsuite", &name, counts, |xml| {
         if file.findings.is_empty() {
             xml.create_element("testcase")
@@ -82,18 +82,13 @@ fn write_suite(xml: &mut Xml, file: &Checked, fail_on: Severity) -> io::Result<(
                 .write_empty()?;
         }
         for finding in &file.findings {
-            write_case(xml, &name, finding, fail_on)?;
+            write_case(xml, &name, finding, run.is_failed_by(file, finding))?;
         }
         Ok(())
     })
 }
 
-fn write_case(
-    xml: &mut Xml,
-    file: &str,
-    finding: &Diagnostic,
-    fail_on: Severity,
-) -> io::Result<()> {
+fn write_case(xml: &mut Xml, file: &str, finding: &Diagnostic, is_failure: bool) -> io::Result<()> {
     let Region { line, column, .. } = finding.region;
     let message = full_message(finding);
     let severity = finding.severity.name();
@@ -107,7 +102,7 @@ fn write_case(
     ];
     let body = |xml: &mut Xml| {
         // JUnit has no warnings, so a milder finding is the output of a case that passes.
-        let element = if finding.severity >= fail_on {
+        let element = if is_failure {
             xml.create_element("failure")
                 .with_attributes([("type", severity), ("message", &message[0])])
         } else {

@@ -1,5 +1,6 @@
 //! The formats of `check`, one file each.
 
+mod concise;
 pub(crate) mod diff;
 mod fingerprint;
 mod github;
@@ -15,8 +16,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use rayward_core::finding::Severity;
 use rayward_core::report::{Diagnostic, Region, renderings};
 
-use crate::check::Run;
-use crate::terminal::{Output, printable};
+use crate::check::{Checked, Run};
+use crate::terminal::{self, Output, printable};
 
 /// The characters that the path of a URI spells with `%`.
 pub(crate) const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
@@ -30,6 +31,8 @@ pub(crate) const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
 pub(crate) enum Format {
     /// Snippets, as a compiler shows them
     Human,
+    /// One line for each finding
+    Concise,
     /// The findings and a summary, for scripts
     Json,
     /// SARIF 2.1.0, for code scanning
@@ -42,20 +45,47 @@ pub(crate) enum Format {
     Gitlab,
 }
 
+/// Which findings a report for a person lists.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shown {
+    /// Those that make the run fail, and no closing lines.
+    Failures,
+    /// Errors and warnings. Infos are counted.
+    Usual,
+    All,
+}
+
+impl Shown {
+    fn of(self, run: &Run) -> impl Iterator<Item = (&Checked, &Diagnostic)> {
+        run.findings_by_file()
+            .filter(move |(file, finding)| match self {
+                Self::Failures => run.is_failed_by(file, finding),
+                Self::Usual => finding.severity > Severity::Info,
+                Self::All => true,
+            })
+    }
+}
+
 impl Format {
     /// Whether the report ends with lines for a person.
     pub fn has_closing_lines(self) -> bool {
-        matches!(self, Self::Human | Self::Github)
+        matches!(self, Self::Human | Self::Concise | Self::Github)
     }
 
-    /// Writes the report of a run that fails from the severity `fail_on` up.
-    pub fn write(self, out: &mut Output, run: &Run, fail_on: Severity) -> io::Result<()> {
+    /// Writes the report of a run. One that a program reads holds every finding.
+    pub fn write(self, out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
         match self {
-            Self::Human => human::write(out, run),
+            Self::Human => human::write(out, run, shown),
+            Self::Concise => concise::write(out, run, shown),
             Self::Json => out.json(&json::report(run)),
-            Self::Sarif => out.json(&sarif::report(run)),
-            Self::Junit => junit::write(out, run, fail_on),
-            Self::Github => github::write(out, run),
+            Self::Sarif => {
+                if let Some(omission) = sarif::omission(run) {
+                    terminal::note(out.host(), &omission);
+                }
+                out.json(&sarif::report(run))
+            }
+            Self::Junit => junit::write(out, run),
+            Self::Github => github::write(out, run, shown),
             Self::Gitlab => out.json(&gitlab::report(run)),
         }
     }

@@ -1,10 +1,11 @@
 //! `--format sarif`: SARIF 2.1.0.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use percent_encoding::utf8_percent_encode;
 use rayward_core::catalog::{self, page};
-use rayward_core::finding::{Rule, Severity};
+use rayward_core::finding::{Rule, Severity, count};
 use rayward_core::report::{Diagnostic, Region, Repair};
 use serde_json::{Value as Json, json};
 
@@ -16,31 +17,62 @@ use crate::terminal::printable;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+/// GitHub refuses a run with more results.
+const MOST_RESULTS: usize = 25_000;
+
 pub fn report(run: &Run) -> Json {
-    let used: BTreeSet<_> = run.findings().map(|finding| finding.rule).collect();
+    let mut findings: Vec<_> = fingerprinted(run).collect();
+    findings.sort_by_key(|(finding, _)| Reverse(finding.severity));
+    findings.truncate(MOST_RESULTS);
+
+    let used: BTreeSet<_> = findings.iter().map(|(finding, _)| finding.rule).collect();
     let rules: Json = catalog::all()
         .filter(|rule| used.contains(rule.name))
         .map(descriptor)
         .collect();
-    let results: Json = fingerprinted(run)
-        .map(|(finding, fingerprint)| result(finding, &fingerprint))
-        .collect();
-    let failures: Json = run
-        .failures
+    let results: Json = findings
         .iter()
+        .map(|(finding, fingerprint)| result(finding, fingerprint))
+        .collect();
+    let failures = run.failures.iter();
+    let mut notifications: Vec<Json> = failures
         .map(|failure| json!({"level": "error", "message": message(&printable(failure))}))
         .collect();
+    if let Some(omission) = omission(run) {
+        notifications.push(json!({"level": "warning", "message": message(&omission)}));
+    }
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "rayward", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "invocations": [{"executionSuccessful": run.failures.is_empty(), "toolExecutionNotifications": failures}],
+            "invocations": [{"executionSuccessful": run.failures.is_empty(), "toolExecutionNotifications": notifications}],
             "columnKind": "unicodeCodePoints",
             "results": results,
             "properties": {"assumed": run.assumed()},
         }],
     })
+}
+
+/// Which findings the report leaves out, if any.
+pub fn omission(run: &Run) -> Option<String> {
+    let mut room = MOST_RESULTS;
+    let mut left_out = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Info] {
+        let found = run.count(severity);
+        if found > room {
+            left_out.push(count(found - room, severity.name()));
+        }
+        room = room.saturating_sub(found);
+    }
+    if left_out.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "the report holds the gravest {MOST_RESULTS} findings, the most that GitHub takes, and \
+         leaves out {}",
+        left_out.join(", ")
+    ))
 }
 
 fn descriptor(rule: &Rule) -> Json {

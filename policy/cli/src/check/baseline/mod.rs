@@ -1,170 +1,66 @@
 //! Findings that a repository has chosen to live with.
 
 mod entry;
+mod file;
 mod moves;
 mod version1;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use rayward_core::finding::count;
-use rayward_core::yaml;
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, ensure};
+use rayward_core::report::Diagnostic;
 
-use self::entry::{Entry, Fault, Owner};
+pub(crate) use self::file::Baseline;
+use self::file::{Found, Recorded};
+use super::file::ObjectName;
 use super::{Checked, Run};
-use crate::host::{self, Host, Kind, READ_LIMIT};
-use crate::terminal;
-
-const VERSION: u64 = 2;
+use crate::config::GateArgs;
+use crate::host::Host;
+use crate::input::Input;
 
 /// The index of a file in a run, and that of a finding in the file.
 pub(super) type Position = (usize, usize);
 
-type Recorded = BTreeMap<Owner, Vec<Fault>>;
-
-/// A baseline file.
-pub struct Baseline {
-    file: PathBuf,
-    /// The absolute directory of the file. The paths in its entries start here.
-    base: PathBuf,
-    /// The file as it was read, unless there was none.
-    bytes: Option<Vec<u8>>,
-    entries: Entries,
-}
-
-enum Entries {
-    Version1(version1::Counts),
-    Version2(Recorded),
-}
-
-#[derive(Deserialize)]
-struct Header {
-    version: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    version: u64,
-    findings: Vec<Entry>,
-}
-
-/// The findings of one object in a run. The two lists run side by side.
+/// The baselines of a run: the one that `--baseline` names, or that of each `rayward.yaml`.
 #[derive(Default)]
-struct Found {
-    faults: Vec<Fault>,
-    positions: Vec<Position>,
-}
+pub struct Baselines(Vec<Baseline>);
 
-impl Baseline {
-    /// Reads a baseline to check against.
-    pub fn read(host: &dyn Host, file: &Path) -> Result<Self> {
-        let bytes = host
-            .read(file, READ_LIMIT)
-            .map_err(|error| host::failure("read", file, &error))?;
-        let name = file.display();
-        let entries =
-            Entries::parse(&bytes).with_context(|| format!("{name} is not a usable baseline"))?;
-        if matches!(entries, Entries::Version1(_)) {
-            let risk = "which also hides faults of the same name elsewhere";
-            terminal::note(
-                host,
-                &format!("{name} has version 1, {risk}; `--update-baseline` writes version 2"),
-            );
-        }
-        Self::new(host, file, Some(bytes), entries)
-    }
-
-    /// Reads a baseline that is to be updated. It may be missing or empty, but no other file is
-    /// given up for it.
-    pub fn read_for_update(host: &dyn Host, file: &Path) -> Result<Self> {
-        let nothing = Entries::Version2(Recorded::new());
-        let refusal = || {
-            format!(
-                "will not overwrite {}, which is not a usable baseline",
-                file.display()
-            )
-        };
-        match host.kind(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Self::new(host, file, None, nothing);
+impl Baselines {
+    pub fn open(host: &dyn Host, run: &Run, flags: &GateArgs) -> Result<Self> {
+        let read = |file: &Path| {
+            if flags.update_baseline {
+                return Baseline::read_for_update(host, file);
             }
-            Ok(Kind::Directory | Kind::Special) => bail!(refusal()),
-            _ => {}
-        }
-        let bytes = host
-            .read(file, READ_LIMIT)
-            .map_err(|error| host::failure("read", file, &error))?;
-        let entries = if bytes.trim_ascii().is_empty() {
-            nothing
-        } else {
-            Entries::parse(&bytes).with_context(refusal)?
+            Baseline::read(host, file)
         };
-        Self::new(host, file, Some(bytes), entries)
+        if flags.no_baseline {
+            return Ok(Self::default());
+        }
+        if let Some(file) = &flags.baseline {
+            return Ok(Self(vec![read(file)?]));
+        }
+
+        let gates = run.files.iter().map(|file| &file.input.gate);
+        let files: BTreeSet<&Path> = gates.filter_map(|gate| gate.baseline.as_deref()).collect();
+        ensure!(
+            !flags.update_baseline || !files.is_empty() || run.files.is_empty(),
+            "`--update-baseline` needs `--baseline FILE`, or `baseline:` in rayward.yaml"
+        );
+        let mut baselines = Vec::new();
+        for file in files {
+            let mut baseline = read(file)
+                .context("rayward.yaml names a baseline, which `--update-baseline` writes")?;
+            baseline.is_configured = true;
+            baselines.push(baseline);
+        }
+        Ok(Self(baselines))
     }
 
-    fn new(host: &dyn Host, file: &Path, bytes: Option<Vec<u8>>, entries: Entries) -> Result<Self> {
-        let base = host
-            .resolve(host::parent(file))
-            .map_err(|error| host::failure("write", file, &error))?;
-        Ok(Self {
-            file: file.to_owned(),
-            base,
-            bytes,
-            entries,
-        })
-    }
-
-    /// Records the findings of a run, and writes the file. Entries for files that the run was not
-    /// given stay.
+    /// Records the findings of a run in each.
     pub fn update(&mut self, host: &dyn Host, run: &Run) -> Result<()> {
-        let found = self.found(&run.files);
-        let mut recorded = self.entries_to_keep(host, run, &found);
-        for (owner, found) in found {
-            recorded.insert(owner, found.faults);
-        }
-        let stored = Stored {
-            version: VERSION,
-            findings: entry::sorted(&recorded),
-        };
-        let text = serde_json::to_string_pretty(&stored)? + "\n";
-        host::rewrite(host, &self.file, self.bytes.as_deref(), text.as_bytes())?;
-        self.bytes = Some(text.into_bytes());
-        self.entries = Entries::Version2(recorded);
-        Ok(())
-    }
-
-    /// The old entries that a run says nothing about. Those of version 1 name no file, so none can
-    /// be kept, and a note says how many are lost.
-    fn entries_to_keep(
-        &self,
-        host: &dyn Host,
-        run: &Run,
-        found: &BTreeMap<Owner, Found>,
-    ) -> Recorded {
-        let old = match &self.entries {
-            Entries::Version2(old) => old,
-            Entries::Version1(counts) => {
-                let still_found = counts.known(&run.files).len();
-                let dropped = counts.total().saturating_sub(still_found);
-                if dropped > 0 {
-                    let dropped = count(dropped, "finding");
-                    let note =
-                        format!("dropping {dropped} of version 1 that these paths do not have");
-                    terminal::note(host, &note);
-                }
-                return Recorded::new();
-            }
-        };
-        let mut kept = old.clone();
-        kept.retain(|owner, _| !run.covers(&owner.location(&self.base)));
-        for former in moves::follow(host, &self.base, old, found).into_values() {
-            kept.remove(former);
-        }
-        kept
+        let mut all = self.0.iter_mut();
+        all.try_for_each(|baseline| baseline.update(host, run))
     }
 
     /// Takes the known findings out of a run.
@@ -172,62 +68,43 @@ impl Baseline {
         let known = self.known(host, &run.files);
         run.baselined = known.len();
         for (index, file) in run.files.iter_mut().enumerate() {
-            let numbered = std::mem::take(&mut file.findings).into_iter().enumerate();
-            let new = numbered.filter(|(number, _)| !known.contains(&(index, *number)));
-            file.findings = new.map(|(_, finding)| finding).collect();
+            let mut positions = (0..).map(|number| (index, number));
+            file.findings
+                .retain(|_| positions.next().is_none_or(|at| !known.contains(&at)));
         }
     }
 
-    /// The findings that the entries cover.
+    /// The findings that their entries cover.
     pub(super) fn known(&self, host: &dyn Host, files: &[Checked]) -> BTreeSet<Position> {
-        let recorded = match &self.entries {
-            Entries::Version1(counts) => return counts.known(files),
-            Entries::Version2(recorded) => recorded,
-        };
-        let found = self.found(files);
-        let moved = moves::follow(host, &self.base, recorded, &found);
-        let mut known = BTreeSet::new();
-        for (owner, Found { faults, positions }) in &found {
-            let former = moved.get(owner).copied().unwrap_or(owner);
-            if let Some(allowed) = recorded.get(former) {
-                known.extend(
-                    entry::covered(allowed, faults)
-                        .into_iter()
-                        .map(|index| positions[index]),
-                );
-            }
-        }
-        known
-    }
-
-    fn found(&self, files: &[Checked]) -> BTreeMap<Owner, Found> {
-        let mut all = BTreeMap::<Owner, Found>::new();
-        for (index, file) in files.iter().enumerate() {
-            for (number, finding) in file.findings.iter().enumerate() {
-                let found = all.entry(Owner::of(finding, file, &self.base)).or_default();
-                found.faults.push(Fault::of(finding));
-                found.positions.push((index, number));
-            }
-        }
-        all
+        let each = self.0.iter().map(|baseline| baseline.known(host, files));
+        each.flatten().collect()
     }
 }
 
-impl Entries {
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        let (text, _) = yaml::decode(bytes);
-        let Header { version, .. } = serde_json::from_str(&text)?;
-        if version == 1 {
-            return Ok(Self::Version1(version1::Counts::parse(&text)?));
+impl Baseline {
+    /// Takes the known findings of one text out of `findings`, and returns them.
+    pub(crate) fn take_known(
+        &self,
+        host: &dyn Host,
+        input: &Input,
+        text: &str,
+        findings: &mut Vec<Diagnostic>,
+    ) -> Vec<Diagnostic> {
+        let mut file = Checked::part(input.clone());
+        if findings.iter().any(|it| !it.rendered_by.is_empty()) {
+            let source = rayward_core::sources::Source::written(&file.name, text);
+            file.written_objects = ObjectName::of_documents(&source);
         }
-        ensure!(
-            version == VERSION,
-            "it has version {version}, and this rayward reads versions 1 to {VERSION}"
-        );
-        let mut recorded = Recorded::new();
-        for Entry { owner, fault } in serde_json::from_str::<Stored>(&text)?.findings {
-            recorded.entry(owner).or_default().push(fault);
+        file.findings = std::mem::take(findings);
+        let known = self.known(host, std::slice::from_ref(&file));
+        let mut taken = Vec::new();
+        for (number, finding) in file.findings.into_iter().enumerate() {
+            if known.contains(&(0, number)) {
+                taken.push(finding);
+            } else {
+                findings.push(finding);
+            }
         }
-        Ok(Self::Version2(recorded))
+        taken
     }
 }
