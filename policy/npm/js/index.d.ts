@@ -200,6 +200,7 @@ export interface PlanInputs extends ClusterOption {
   pods?: string;
   queues?: string;
   demands?: string;
+  prices?: string;
   /** The size at which each group is planned. The default is `desired`. */
   at?: "min" | "desired" | "max";
 }
@@ -223,10 +224,13 @@ export interface Sizes {
 export interface Plan {
   sizes: Record<string, { kind: string; groups: Record<string, Sizes & { each: Amounts }>; total: Sizes }>;
   quotas?: Record<string, Record<string, QuotaCounts>>;
+  /** By cluster, how many Pods each step stops. */
+  stopped?: Record<string, Partial<Record<PlanStep, number>>>;
   firstPods?: Record<string, Record<string, FirstPod>>;
   placement?: Record<string, Record<string, Placement>>;
   gangs?: Record<string, { queue?: string; verdict: "starts" | "waits" | "rejected"; reasons: string[] }>;
   autoscale?: Launches & { primaryOnly?: Launches; nodeTypes: Record<string, NodeType> };
+  fleet: Fleet;
   notes: string[];
   /** Why a question has no answer. */
   failures: string[];
@@ -244,10 +248,12 @@ export interface QuotaCounts {
   reasons: string[];
 }
 
+export type PlanStep = "kueue" | "limitRange" | "resourceQuota" | "queue" | "nodes";
+
 /** What would become of the first replica of a group that is at zero. */
 export interface FirstPod {
   starts: boolean;
-  stoppedBy?: "kueue" | "limitRange" | "resourceQuota" | "queue" | "nodes";
+  stoppedBy?: PlanStep;
   reasons: string[];
 }
 
@@ -257,6 +263,46 @@ export interface Placement {
   nodes: Record<string, number>;
   certain: boolean;
   reasons: string[];
+  /** What the node pools do for the pending Pods. */
+  newNodes?: NewNodes;
+}
+
+export interface NewNodes {
+  pods: number;
+  pools: Record<string, { pods: number; nodes?: number }>;
+  /** If no pool suits the Pods, the one that comes nearest. */
+  nearest?: string;
+  certain: boolean;
+  reasons: string[];
+}
+
+/** In each record, what is in trouble comes first. */
+export interface Fleet {
+  workloads: Record<string, FleetMember>;
+  namespaces: Record<string, FleetSum>;
+  queues: Record<string, FleetSum>;
+  total: FleetSum;
+  currency?: string;
+}
+
+export interface FleetMember {
+  /** `Kind/name`. */
+  object: string;
+  namespace: string;
+  queue?: string;
+  trouble?: { pods: number; head: boolean; step: PlanStep; reason: string };
+  cost?: Cost;
+}
+
+export type FleetSum = Sizes & { workloads: number; inTrouble: number; cost?: Cost };
+
+/** What an hour costs at each size. `max` is null without a bound. */
+export interface Cost {
+  min: number;
+  desired: number;
+  max: number | null;
+  /** The resources that are requested but have no price. The real cost is higher by theirs. */
+  unpriced: string[];
 }
 
 export interface Launches {
@@ -278,6 +324,8 @@ export interface DiffOptions extends ClusterOption {
   oldFile?: string;
   /** `new` by default. */
   newFile?: string;
+  /** The text of a price list. */
+  prices?: string;
 }
 
 export interface Diff {
@@ -287,6 +335,13 @@ export interface Diff {
   findings: Finding[];
   /** Why documents of the old text cannot be read. What they hold is missing from `changes`. */
   unreadable: Finding[];
+  /** With `prices`: the cost of all resources, and of each whose cost changes. */
+  cost?: {
+    currency?: string;
+    old: Cost;
+    new: Cost;
+    resources: { object: string; namespace: string; old: Cost; new: Cost }[];
+  };
 }
 
 /** The gravest thing that an edit does. The mildest comes first here. */

@@ -32,6 +32,7 @@ pub(super) fn check(
     input: Input<'_>,
     settings: &Settings,
     neighbours: Neighbours<'_>,
+    rules: rayward_rules::Check,
 ) -> Outcome {
     let of_reader = entry.findings.clone();
     match (entry.sort, input.text()) {
@@ -40,6 +41,7 @@ pub(super) fn check(
                 kind,
                 settings,
                 neighbours,
+                rules,
             };
             let mut outcome = match input.text() {
                 Some(_) => placeholders::run(stages, object),
@@ -71,6 +73,7 @@ pub(super) struct Stages<'a> {
     pub kind: Kind,
     pub settings: &'a Settings,
     pub neighbours: Neighbours<'a>,
+    pub rules: rayward_rules::Check,
 }
 
 impl Stages<'_> {
@@ -98,7 +101,7 @@ impl Stages<'_> {
             settings: self.settings,
             neighbours: self.neighbours,
         };
-        rayward_rules::check(&context, &mut report);
+        (self.rules)(&context, &mut report);
         Outcome {
             workload: Some(workload),
             ray_cache,

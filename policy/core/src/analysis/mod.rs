@@ -64,10 +64,15 @@ pub fn analyze<'a>(
     input: impl Into<Input<'a>>,
     surroundings: impl Into<Surroundings<'a>>,
 ) -> Analysis {
-    run(input.into(), surroundings.into())
+    run(input.into(), surroundings.into(), rayward_rules::check)
 }
 
-fn run(input: Input<'_>, surroundings: Surroundings<'_>) -> Analysis {
+/// The same for one object of an admission request, which has no neighbours.
+pub(crate) fn analyze_alone(object: &serde_json::Value, settings: &crate::Settings) -> Analysis {
+    run(object.into(), settings.into(), rayward_rules::check_alone)
+}
+
+fn run(input: Input<'_>, surroundings: Surroundings<'_>, rules: rayward_rules::Check) -> Analysis {
     let settings = surroundings.settings;
     let has_variables = variables::are_pending(input, settings);
     let mut unknown = variables::Unknown::default();
@@ -80,7 +85,8 @@ fn run(input: Input<'_>, surroundings: Surroundings<'_>) -> Analysis {
             position: entry.position,
             ..surroundings.neighbours(input, &index, &questions)
         };
-        let check = |object: &Node| check::check(&entry, object, input, settings, neighbours);
+        let check =
+            |object: &Node| check::check(&entry, object, input, settings, neighbours, rules);
         let outcome = if has_variables {
             variables::run(&entry, input, settings, &mut unknown, check)
         } else {

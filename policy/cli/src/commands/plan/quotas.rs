@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use rayward_core::finding::count;
 use rayward_core::plan::{ClusterFirstPods, ClusterQuota, FirstPod, GroupQuota};
 
-use super::human::{INDENT, heading, remarks};
+use super::human::{INDENT, heading, remarks, step_heading};
 use crate::terminal::{self, Output};
 
 const HEADINGS: [&str; 4] = ["GROUP", "CREATED", "REFUSED", "COUNTS"];
 
-pub fn write(out: &mut Output, cluster: &ClusterQuota) -> io::Result<()> {
+pub fn write(out: &mut Output, cluster: &ClusterQuota, beyond: &[String]) -> io::Result<()> {
     let sum =
         |pods: fn(&GroupQuota) -> i64| cluster.groups.iter().map(pods).fold(0, i64::saturating_add);
     let created = sum(|group| group.created);
@@ -25,7 +25,7 @@ pub fn write(out: &mut Output, cluster: &ClusterQuota) -> io::Result<()> {
         outcome += &format!("; {objects} refused");
     }
     let title = format!("Quotas of {}", cluster.name);
-    heading(out, &title, &outcome, cluster.fits() && is_certain)?;
+    step_heading(out, &title, outcome, cluster.fits() && is_certain, beyond)?;
 
     let rows: Vec<_> = cluster.groups.iter().map(row).collect();
     terminal::table(out, INDENT, &HEADINGS, &rows)?;

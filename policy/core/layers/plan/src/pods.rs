@@ -1,8 +1,12 @@
 //! The Pods of a plan on their way to a node, and what stops them.
 
+use std::collections::BTreeMap;
+
 use rayward_base::tree::{Field, Node, Place};
 use rayward_kuberay::model::{Object, Pod, View};
 use serde::Serialize;
+
+use crate::PlannedCluster;
 
 /// Equal Pods: those of one group, or a RayJob's submitter.
 #[derive(Clone, Debug)]
@@ -61,6 +65,19 @@ pub struct Cause {
     pub name: String,
     /// The field.
     pub place: Place,
+}
+
+/// By cluster, how many Pods each step stops.
+pub(crate) fn stopped(clusters: &[PlannedCluster<'_>]) -> BTreeMap<String, BTreeMap<Step, i64>> {
+    let mut stopped: BTreeMap<String, BTreeMap<Step, i64>> = BTreeMap::new();
+    for cluster in clusters {
+        for stop in cluster.pod_sets().flat_map(|set| &set.stops) {
+            let steps = stopped.entry(cluster.name.clone()).or_default();
+            let pods = steps.entry(stop.step).or_default();
+            *pods = pods.saturating_add(stop.pods);
+        }
+    }
+    stopped
 }
 
 impl PodSet {

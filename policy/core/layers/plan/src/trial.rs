@@ -57,6 +57,7 @@ impl Trial {
     ) -> Option<Self> {
         Self::run_after(ray, objects, at, settings, |clusters| {
             clusters.extend_from_within(..);
+            planned::mark_upgrade(clusters);
         })
     }
 

@@ -43,13 +43,28 @@ use register;
 
 /// Runs every stage after the API server.
 pub fn check(context: &Context, report: &mut Report) {
+    check_stages(context, report, |context, report| {
+        if !context.neighbours.are_ruled_out() {
+            neighbours::check(context, report);
+        }
+    });
+}
+
+/// The same for an object that has no neighbours. A program that calls only this is built without
+/// their rules, and without the parts of `plan` that those use.
+pub fn check_alone(context: &Context, report: &mut Report) {
+    check_stages(context, report, |_, _| {});
+}
+
+/// The type of [`check`] and [`check_alone`].
+pub type Check = fn(&Context, &mut Report);
+
+fn check_stages(context: &Context, report: &mut Report, check_neighbours: Check) {
     check_operator(context, report);
     pod::check(context, report);
     scheduler::check(context, report);
     ray::check(context, report);
-    if !context.neighbours.are_ruled_out() {
-        neighbours::check(context, report);
-    }
+    check_neighbours(context, report);
     limits::check(context, report);
 }
 

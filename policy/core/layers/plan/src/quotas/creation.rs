@@ -9,6 +9,7 @@ use rayward_kuberay::render::{Creation, Workload, keys};
 use super::ledger::Ledger;
 use super::limit_range::defaults_conflict;
 use super::{ClusterQuota, GroupQuota};
+use crate::planned::Upgrade;
 use crate::{PlannedCluster, PodSet, Stop};
 
 const PARTIAL_REPLICA: &str = "there is room for part of a further replica, which KubeRay deletes \
@@ -42,7 +43,13 @@ pub(super) fn create(cluster: &mut PlannedCluster<'_>, ledger: &mut Ledger<'_>) 
     let workload = cluster.workload;
     let resource = Object::of(&workload.decoded);
     let objects = objects_of(cluster);
-    if ledger.release_pods(|pod| is_own(cluster, pod)) {
+    if cluster.upgrade == Some(Upgrade::First) {
+        for set in &cluster.groups {
+            ledger.release_unlisted(set);
+        }
+    }
+    let lists_pods = ledger.release_pods(|pod| is_own(cluster, pod));
+    if lists_pods || cluster.upgrade == Some(Upgrade::First) {
         ledger.release_object(resource);
         for (_, object) in &objects {
             ledger.release_object(*object);
@@ -58,8 +65,7 @@ pub(super) fn create(cluster: &mut PlannedCluster<'_>, ledger: &mut Ledger<'_>) 
         blocker: None,
         has_doubt: false,
     };
-    // A RayService that comes twice is one that is upgraded. Only its cluster is made again.
-    let is_new = creator.ledger.is_new(resource);
+    let is_new = cluster.upgrade != Some(Upgrade::Second);
     creator.create_objects(is_new.then_some(resource));
     creator.create_objects(in_phase(Phase::BeforePods));
     let mut groups = creator.create_groups(workload, &mut cluster.groups);

@@ -1,7 +1,5 @@
 //! The LimitRanges and ResourceQuotas of one namespace, with what has been charged so far.
 
-use std::collections::HashSet;
-
 use rayward_base::finding::quote;
 use rayward_base::tree::Field;
 use rayward_kuberay::model::{Object, Pod, PodSpec, View};
@@ -19,8 +17,6 @@ pub(super) struct Ledger<'a> {
     default_class: Option<&'a str>,
     /// The Pods that are there already, and that no planned cluster has claimed as its own.
     live_pods: Vec<Pod<'a>>,
-    /// The kind and name of each object that has been charged for.
-    charged: HashSet<(String, String)>,
 }
 
 /// How many Pods of a set the API server takes.
@@ -63,7 +59,6 @@ impl<'a> Ledger<'a> {
             quotas,
             default_class,
             live_pods,
-            charged: HashSet::new(),
         }
     }
 
@@ -117,11 +112,15 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// Notes an object's name. False if it has been noted before.
-    pub fn is_new(&mut self, object: Object<'_>) -> bool {
-        let name = object.metadata().name();
-        let identity = (object.kind().text().to_owned(), name.text().to_owned());
-        name.is_absent() || self.charged.insert(identity)
+    /// The same for Pods that are known to run, though no input lists them.
+    pub fn release_unlisted(&mut self, set: &PodSet) {
+        let pod = set.pod().spec();
+        for position in self.counting(pod) {
+            let quota = &mut self.quotas[position];
+            if quota.has_status {
+                quota.charge(&usage::of_pod(pod), -set.count());
+            }
+        }
     }
 
     /// Charges for an object that is no Pod, or says why it is refused.
@@ -136,7 +135,7 @@ impl<'a> Ledger<'a> {
         for quota in self.quotas.iter().filter(|quota| quota.counts_objects()) {
             if let Some((0, key)) = quota.room(&usage) {
                 let subject = format!("the {kind} {}", quote(object.metadata().name().text()));
-                return Err(quota.shortage(key, &subject, usage.of(key)));
+                return Err(quota.shortage(key, &subject, usage.of(key)).at(*object));
             }
         }
         for quota in &mut self.quotas {

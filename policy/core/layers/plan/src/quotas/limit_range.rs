@@ -40,7 +40,7 @@ struct Stated {
 struct Breach<'a> {
     resource: &'a str,
     bound: Field<'a>,
-    /// What the LimitRange asks, and what it finds, as in "allows at most 1 of `cpu`" and "has a
+    /// What the LimitRange asks, and what it finds, as in "allows at most 1 `cpu`" and "has a
     /// limit of 2".
     asks: String,
     finds: String,
@@ -322,7 +322,7 @@ impl<'a> Limit<'a> {
             resource,
             bound: self.field,
             asks: format!(
-                "gives containers without a {what} one of {}",
+                "gives containers a default {what} of {}",
                 amount_of(resource, default)
             ),
             finds,
@@ -342,7 +342,7 @@ fn set_default(container: &mut Node, map: &str, resource: &str, amount: Quantity
 
 fn amount_of(resource: &str, amount: Quantity) -> String {
     format!(
-        "{} of {}",
+        "{} {}",
         Amounts::readable(resource, amount),
         quote(resource)
     )

@@ -8,10 +8,6 @@ use rayward_plan::{At, Cause, Trial};
 use crate::Context;
 use crate::neighbours::lookup::{governs, is_unfinished, namespace};
 
-pub(super) const LIMIT_RANGE: ObjectKind = ObjectKind::core("LimitRange");
-pub(super) const RESOURCE_QUOTA: ObjectKind = ObjectKind::core("ResourceQuota");
-pub(super) const PRIORITY_CLASS: ObjectKind = ObjectKind::new("scheduling.k8s.io", "PriorityClass");
-
 /// The neighbours of some kinds that may act on a workload.
 pub(super) struct Limits<'a> {
     context: &'a Context<'a>,
@@ -47,6 +43,12 @@ impl<'a> Limits<'a> {
             neighbours,
             objects,
         })
+    }
+
+    /// Adds objects that act on the workload from another namespace.
+    pub fn extend(&mut self, neighbours: &[&'a Neighbour]) {
+        self.objects.extend(neighbours.iter().map(|it| it.object()));
+        self.neighbours.extend(neighbours);
     }
 
     /// What becomes of the workload at a size, with the cluster to itself.

@@ -2,10 +2,11 @@
 
 use rayward_base::finding::{Finding, Report, quote, rules};
 use rayward_base::tree::Place;
+use rayward_index::ObjectKind;
 use rayward_kuberay::render::{Workload, upgrades_incrementally};
 use rayward_plan::{At, PodSet, Step, Stop, Trial};
 
-use super::limits::{LIMIT_RANGE, Limits, PRIORITY_CLASS, RESOURCE_QUOTA};
+use super::limits::Limits;
 use crate::Context;
 use crate::neighbours::examples::cluster_and;
 
@@ -92,8 +93,8 @@ rules! {
 
     /// A ResourceQuota holds a RayService's cluster, but not the second one that an upgrade starts.
     ///
-    /// KubeRay keeps the old cluster until the new one serves, so an edit of the cluster hangs with
-    /// both half there.
+    /// KubeRay keeps the old cluster until the new one serves, so an edit of the cluster never
+    /// arrives.
     UPGRADE_EXCEEDS_QUOTA = "upgrade-exceeds-quota", Pod, Warning {
         mirrors: "KubeRay shouldPrepareNewCluster",
         scope: File,
@@ -115,8 +116,8 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     {
         return;
     }
-    let needed = [RESOURCE_QUOTA, LIMIT_RANGE];
-    let Some(limits) = Limits::gather(context, &needed, &[PRIORITY_CLASS]) else {
+    let needed = [ObjectKind::RESOURCE_QUOTA, ObjectKind::LIMIT_RANGE];
+    let Some(limits) = Limits::gather(context, &needed, &[ObjectKind::PRIORITY_CLASS]) else {
         return;
     };
     // The autoscaler takes away the idle workers that a cluster starts with.
@@ -156,14 +157,12 @@ impl Refusals<'_, '_> {
         let sets = trial.groups.iter().chain(&trial.submitter);
         for (position, set) in sets.enumerate() {
             let Some(stop) = refusal(set) else { continue };
-            let what = match (set.count(), set.wanted) {
-                (_, 1) => format!("the Pod of {} is", quote(&set.name)),
-                (0, _) => format!("the Pods of {} are", quote(&set.name)),
-                (_, all) => format!(
-                    "{} of the {all} Pods of {} would be",
-                    stop.pods,
-                    quote(&set.name)
-                ),
+            let name = quote(&set.name);
+            let what = match (stop.pods, set.wanted) {
+                (_, 1) => format!("the Pod of {name} is"),
+                (1, all) => format!("1 of the {all} Pods of {name} is"),
+                (some, all) if some < all => format!("{some} of the {all} Pods of {name} are"),
+                _ => format!("the Pods of {name} are"),
             };
             self.report_stop(
                 stop,
@@ -218,6 +217,8 @@ impl Refusals<'_, '_> {
         if !(kind.is_absent() || kind.text() == "NewCluster" || is_incremental) {
             return;
         }
+        // An incremental upgrade shrinks one cluster as it grows the other.
+        let at = if is_incremental { At::Min } else { at };
         let Some(second) = self.limits.trial_of_second_cluster(at) else {
             return;
         };
@@ -269,8 +270,10 @@ impl Refusals<'_, '_> {
                 &OUTSIDE_LIMIT_RANGE,
                 "change the resources, or the LimitRange",
             ),
-            _ if stop.at.is_some() => (&EXCEEDS_RESOURCE_QUOTA, "set it in `resources`"),
-            _ => (&EXCEEDS_RESOURCE_QUOTA, "ask for less, or raise the quota"),
+            _ => (
+                &EXCEEDS_RESOURCE_QUOTA,
+                "change what the workload asks for, or the quota",
+            ),
         };
         let place = stop.at.clone().unwrap_or(otherwise_at);
         let finding = self
