@@ -93,6 +93,15 @@ impl Module {
         Ok(binary)
     }
 
+    /// Compiles the release's own operator.
+    pub fn build_operator(&self) -> Result<PathBuf> {
+        let Self { sh, go, .. } = self;
+        let binary = sh.current_dir().join("bin/operator");
+        let command = cmd!(sh, "{go} build -o={binary} -mod=mod {LEAN...} {KUBERAY}");
+        command.env("CGO_ENABLED", "0").quiet().run()?;
+        Ok(binary)
+    }
+
     /// Runs `go vet` on every program.
     pub fn vet(&self) -> Result<()> {
         ["fields", "oracle"]
