@@ -3,11 +3,12 @@
 //! Each later step reads only the files that are for it, so most of a repository is read just once.
 
 use rayward_core::analysis::has_signs_of_ray;
+use rayward_core::search::holds;
 use rayward_core::sources::operator::may_show_operator;
 use rayward_core::sources::{chart, releases};
 use rayward_core::yaml;
 
-use super::words::{holds, may_concern_ray};
+use super::words::may_concern_ray;
 use super::{Input, Inputs};
 use crate::host::{self, Host};
 

@@ -6,17 +6,16 @@
 
 use std::sync::LazyLock;
 
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr, memchr_iter};
 use rayward_core::finding::suggest;
 use rayward_core::kube::Kind;
 use rayward_core::launcher;
+use rayward_core::search::holds;
+use rayward_core::slips::{Letters, MOST_EDITS, edits_allowed};
 
 /// What counts wherever it stands, in lower case. `raycluster` covers `rayClusterSpec` too.
 const FRAGMENTS_OF_RAY: [&str; 5] = ["ray.io", "raycluster", "rayjob", "rayservice", "raycronjob"];
 const OTHER_FRAGMENTS: [&str; 2] = ["groupspec", "serveconfigv2"];
-/// The most edits that [`suggest`] takes for a slip.
-const MOST_EDITS: usize = 3;
-
 /// For each length of a word, the names that it may be a slip for.
 static NAMES_BY_LENGTH: LazyLock<Vec<Vec<(&str, Letters)>>> = LazyLock::new(|| {
     let kinds = Kind::ALL.into_iter().map(Kind::name);
@@ -38,11 +37,6 @@ static NAMES_BY_LENGTH: LazyLock<Vec<Vec<(&str, Letters)>>> = LazyLock::new(|| {
 pub fn may_concern_ray(text: &str) -> bool {
     // Nearly every manifest is settled by its first line.
     holds(text, "ray.io/") || has_fragment(text) || may_hide_letters(text) || has_name(text)
-}
-
-/// [`str::contains`], at several times its speed on a whole file.
-pub(super) fn holds(text: &str, part: &str) -> bool {
-    memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
 
 fn has_fragment(text: &str) -> bool {
@@ -79,7 +73,7 @@ fn has_name(text: &str) -> bool {
     let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
         // Most keys and values are one word, and are read only once.
-        let (end_of_word, letters) = Letters::of_first_word(rest);
+        let (end_of_word, letters) = first_word(rest);
         let after_word = &rest.as_bytes()[end_of_word..];
         let more = after_word
             .iter()
@@ -124,53 +118,14 @@ fn is_name(word: &str, letters: Letters) -> bool {
     })
 }
 
-/// [`suggest`] allows an edit for each four letters.
-fn edits_allowed(length: usize) -> usize {
-    (length / 4).clamp(1, MOST_EDITS)
-}
-
-/// The letters of a word, without their order. Like [`suggest`], it passes over case, `-` and `_`.
-#[derive(Clone, Copy, Default)]
-struct Letters {
-    /// A bit for each of `a` to `z`.
-    set: u32,
-    /// In bytes.
-    length: usize,
-}
-
-impl Letters {
-    fn of(word: &str) -> Self {
-        let mut letters = Self::default();
-        word.bytes().for_each(|byte| letters.add(byte));
-        letters
-    }
-
-    /// Those of the ASCII word that a text starts with, and where it ends.
-    fn of_first_word(text: &str) -> (usize, Self) {
-        let mut letters = Self::default();
-        for (at, byte) in text.bytes().enumerate() {
-            if !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.') {
-                return (at, letters);
-            }
-            letters.add(byte);
+/// Where the ASCII word that a text starts with ends, and its letters.
+fn first_word(text: &str) -> (usize, Letters) {
+    let mut letters = Letters::default();
+    for (at, byte) in text.bytes().enumerate() {
+        if !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.') {
+            return (at, letters);
         }
-        (text.len(), letters)
+        letters.add(byte);
     }
-
-    fn add(&mut self, byte: u8) {
-        if byte.is_ascii_alphabetic() {
-            self.set |= 1 << (byte.to_ascii_lowercase() - b'a');
-            self.length += 1;
-        } else if !matches!(byte, b'-' | b'_') {
-            self.length += 1;
-        }
-    }
-
-    /// One edit brings in one letter at most, and takes out one at most.
-    fn may_be_slip_for(self, name: Self) -> bool {
-        let edits = edits_allowed(self.length);
-        let missing = (name.set & !self.set).count_ones() as usize;
-        let extra = (self.set & !name.set).count_ones() as usize;
-        missing <= edits && extra <= edits
-    }
+    (text.len(), letters)
 }

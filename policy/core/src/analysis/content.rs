@@ -1,6 +1,7 @@
 //! Tells a Ray manifest, however broken, from the other files of a directory.
 
 use crate::kube::Kind;
+use crate::search::holds;
 
 /// Keys that only KubeRay's resources have, in lower case.
 const KEYS_OF_RAY: [&str; 5] = [
@@ -33,10 +34,13 @@ pub fn has_signs_of_ray(text: &str) -> bool {
     if text.contains('\0') {
         return has_signs_of_ray(&text.replace('\0', ""));
     }
+    // This settles nearly every manifest, however many comments stand above it.
+    if text.starts_with("apiVersion: ray.io/") || holds(text, "\napiVersion: ray.io/") {
+        return true;
+    }
     let mut lines = text
         .split(['\n', '\r'])
         .filter(|line| !line.trim_start().starts_with('#'));
-    // A manifest shows its sign in its first lines, and the launcher's test reads them all.
     lines.any(is_line_of_ray) || crate::launcher::has_signs(text)
 }
 

@@ -174,9 +174,7 @@ impl<'a> Finish<'a> {
         for item in items {
             traced::merge_repeats(item);
             for (finding, traced) in item.findings.iter_mut().zip(&mut item.traces) {
-                let reason = source
-                    .trace()
-                    .and_then(|it| it.doubt_about(finding, &traced.trail));
+                let reason = source.excuse_for(finding, &traced.trail);
                 if reason.is_some() {
                     finding.doubt(reason);
                     if let Some(fix) = &mut traced.fix {

@@ -42,13 +42,16 @@ impl<'a> Secrets<'a> {
     /// The words of each secret value and key, both as written and as read.
     fn gather(&self) -> HashSet<&'a str> {
         let mut texts = Vec::new();
-        for node in self.object.descendants() {
+        let mut waiting = vec![(self.object, self.object.origin.place.is_secret())];
+        while let Some((node, is_below_secret)) = waiting.pop() {
             let place = &node.origin.place;
+            let is_secret = is_below_secret || place.starts_secret();
+            waiting.extend(node.children().map(|child| (child, is_secret)));
             // A key that is not shown as written may hold a secret, as `TOKEN=abc` does.
             if place.shown_key().as_deref() != place.last_key() {
                 texts.extend(place.last_key());
             }
-            if node.children().next().is_none() && place.is_secret() {
+            if node.children().next().is_none() && is_secret {
                 texts.extend(node.str());
                 texts.extend(
                     place

@@ -35,31 +35,6 @@ pub fn count(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
-/// The candidate that `word` is most likely a slip for. Case, `-` and `_` make no difference.
-pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |text: &str| {
-        text.chars()
-            .filter(|c| !"-_".contains(*c))
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
-    };
-    let word = fold(word);
-    // One slip for every four letters, and three at most. A word of one or two letters gets none.
-    let tolerance = if word.len() > 2 {
-        (word.len() / 4).clamp(1, 3)
-    } else {
-        0
-    };
-    candidates
-        .into_iter()
-        .map(|candidate| (fold(candidate), candidate))
-        .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= tolerance)
-        .map(|(folded, candidate)| (strsim::osa_distance(&word, &folded), candidate))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,12 +46,5 @@ mod tests {
             "`a\\n\\u{1b}[31m\\u{a0}é\"`"
         );
         assert_eq!(quote(&"x".repeat(500)).chars().count(), LONGEST_QUOTE + 3);
-    }
-
-    #[test]
-    fn suggests_only_near_words() {
-        let fields = ["minReplicas", "maxReplicas", "replicas"];
-        assert_eq!(suggest("min_replica", fields), Some("minReplicas"));
-        assert_eq!(suggest("template", fields), None);
     }
 }

@@ -25,6 +25,9 @@ const NODE_KEYS: [&str; 4] = [
     "machineType",
     "azure_arm_parameters",
 ];
+/// Keys by which `auth` and `docker` show that they are Ray's.
+const AUTH_KEYS: [&str; 2] = ["ssh_user", "ssh_private_key"];
+const DOCKER_KEYS: [&str; 1] = ["container_name"];
 
 /// Whether a document is a VM cluster file, perhaps with a misspelt or missing key.
 pub fn recognise(root: &Node) -> bool {
@@ -158,8 +161,8 @@ fn weight(key: &str, entry: &Entry, has_provider: bool) -> usize {
         }
         "head_node" | "worker_nodes" => entry.has_any(&NODE_KEYS),
         "head_node_type" => entry.words.len() == 1,
-        "auth" => entry.has_any(&["ssh_user", "ssh_private_key"]),
-        "docker" => entry.has_any(&["container_name"]),
+        "auth" => entry.has_any(&AUTH_KEYS),
+        "docker" => entry.has_any(&DOCKER_KEYS),
         // Many tools have these.
         "max_workers" | "min_workers" | "idle_timeout_minutes" => has_provider,
         "metadata" | "auth_mode" | "autoscaling_mode" => false,
@@ -199,9 +202,11 @@ impl Entry<'_> {
     }
 }
 
-/// The top-level keys of which every VM cluster file has one, or a slip for one.
+/// The keys of which every VM cluster file has one, or a slip for one.
 pub fn telling_keys() -> impl Iterator<Item = &'static str> {
     let current = CLUSTER.members().iter().map(|member| member.key);
-    // Every Kubernetes object has `metadata`, which counts for nothing here.
-    current.chain(OLD_KEYS).filter(|key| *key != "metadata")
+    // Many files have these words. The first counts for nothing, the others only by their own keys.
+    let is_telling = |key: &&str| !matches!(*key, "metadata" | "auth" | "docker");
+    let top_keys = current.chain(OLD_KEYS).filter(is_telling);
+    top_keys.chain(AUTH_KEYS).chain(DOCKER_KEYS)
 }

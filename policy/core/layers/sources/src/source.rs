@@ -9,7 +9,8 @@ use rayward_base::tree::{Node, Place, Span};
 use rayward_text::diagnostic::underline;
 use rayward_text::yaml;
 
-use crate::Trace;
+use crate::trace::{Doubt, SameAs};
+use crate::{Trace, Trail};
 
 /// A text that somebody wrote, or one that was made from others.
 pub struct Source {
@@ -21,6 +22,7 @@ pub struct Source {
     /// Their places are in the document of that spot.
     pub faults: Vec<(Spot, Finding)>,
     trace: Option<Box<dyn Trace>>,
+    doubt: Option<Doubt>,
     trees: OnceCell<Vec<Tree>>,
 }
 
@@ -57,6 +59,7 @@ impl Source {
             text: text.into(),
             faults: Vec::new(),
             trace: None,
+            doubt: None,
             trees: OnceCell::new(),
         })
     }
@@ -74,8 +77,31 @@ impl Source {
             text,
             faults,
             trace: Some(Box::new(trace)),
+            doubt: None,
             trees: OnceCell::new(),
         })
+    }
+
+    /// The same text with further faults, and with a doubt in place of its own.
+    pub(crate) fn amended(
+        self: &Rc<Self>,
+        faults: &[(Spot, Finding)],
+        doubt: Option<Doubt>,
+    ) -> Rc<Self> {
+        Rc::new(Self {
+            name: self.name.clone(),
+            text: self.text.clone(),
+            faults: [self.faults.as_slice(), faults].concat(),
+            trace: Some(Box::new(SameAs(self.clone()))),
+            doubt: doubt.or(self.doubt),
+            trees: OnceCell::new(),
+        })
+    }
+
+    /// Why an error of this text may be none in what is really applied.
+    pub fn excuse_for(&self, finding: &Finding, trail: &Trail) -> Option<&'static str> {
+        let doubt = self.doubt?;
+        doubt.covers(finding, trail).then_some(doubt.reason)
     }
 
     /// The way back to what it was made from, unless somebody wrote it.

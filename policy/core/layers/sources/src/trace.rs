@@ -1,8 +1,10 @@
 //! From a field of a made text back to the line that somebody wrote.
 
-use rayward_base::finding::Finding;
+use std::rc::Rc;
 
-use crate::Spot;
+use rayward_base::finding::{Finding, Stage};
+
+use crate::{Source, Spot};
 
 /// Knows how one text was made from others.
 pub trait Trace {
@@ -18,12 +20,6 @@ pub trait Trace {
     /// Whether a field holds a placeholder that the last tool to fill in variables has left alone.
     fn keeps_placeholder(&self, _spot: &Spot) -> bool {
         false
-    }
-
-    /// Why an error of that text may be none in what is really applied, as when some of its inputs
-    /// were not at hand.
-    fn doubt_about(&self, _finding: &Finding, _trail: &Trail) -> Option<&str> {
-        None
     }
 }
 
@@ -100,5 +96,55 @@ impl Trail {
     pub fn is_later_than(&self, other: &Self) -> bool {
         let is_written = |trail: &Self| trail.link <= Link::Derived;
         is_written(self) && (!is_written(other) || self.layers > other.layers)
+    }
+}
+
+/// Why no error of a made text is certain, as when some of its inputs were not at hand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Doubt {
+    pub reason: &'static str,
+    /// Nothing unknown lies over this layer of values, or over those after it.
+    pub first_sure_layer: usize,
+}
+
+impl Doubt {
+    pub fn covers(self, finding: &Finding, trail: &Trail) -> bool {
+        // The API server refuses a value such as `memory: 32GB` whatever stands beside it.
+        let rests_on_one_value = finding.rule.stage == Stage::ApiServer
+            && finding.related.is_empty()
+            && trail.link == Link::Copied
+            && trail.spot.place.written().is_some();
+        let wins = trail.layers.first() >= Some(&self.first_sure_layer);
+        !rests_on_one_value || !wins
+    }
+}
+
+/// The trace of a text that is the same as this one.
+pub(crate) struct SameAs(pub Rc<Source>);
+
+impl Trace for SameAs {
+    fn cause(&self, spot: &Spot) -> Cause {
+        let spot = Spot {
+            source: self.0.clone(),
+            ..spot.clone()
+        };
+        match self.0.trace() {
+            Some(trace) => trace.cause(&spot),
+            None => Cause {
+                spot,
+                link: Link::Copied,
+                layer: 0,
+                remark: None,
+            },
+        }
+    }
+
+    fn doubt(&self, spot: &Spot) -> Option<&'static str> {
+        self.0.trace()?.doubt(spot)
+    }
+
+    fn keeps_placeholder(&self, spot: &Spot) -> bool {
+        let trace = self.0.trace();
+        trace.is_some_and(|trace| trace.keeps_placeholder(spot))
     }
 }

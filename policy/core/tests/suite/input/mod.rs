@@ -1,5 +1,6 @@
 //! Texts as people write, save and break them: the reader, its limits, ignore comments and fixes.
 
+mod batches;
 mod broken;
 mod fixes;
 mod ignores;
@@ -9,6 +10,7 @@ mod releases;
 mod saved;
 mod signs;
 mod templates;
+mod usual;
 
 use rayward_core::report::{Diagnostic, diagnostics};
 use rayward_core::{Settings, analyze};

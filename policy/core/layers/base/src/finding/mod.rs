@@ -13,4 +13,5 @@ pub use report::Report;
 pub use rule::{Manual, Rule, Scope, Severity, Stage};
 
 pub use crate::rules;
-pub use crate::wording::{count, list, quote, suggest};
+pub use crate::slips::suggest;
+pub use crate::wording::{count, list, quote};

@@ -1,6 +1,7 @@
 //! Enums that flags and settings spell by name.
 
-use crate::wording::{list, quote, suggest};
+use crate::slips::suggest;
+use crate::wording::{list, quote};
 
 /// Declares an enum whose variants are spelt by name in flags and settings. An unknown name gets a
 /// suggestion.

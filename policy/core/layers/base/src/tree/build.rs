@@ -10,6 +10,7 @@ use super::{Field, Node, Origin, Text, Value};
 #[macro_export]
 macro_rules! node {
     (@key ($key:expr)) => { $crate::tree::Text::from($key) };
+    (@key $key:literal) => { $crate::tree::Text::new_static($key) };
     (@key $key:expr) => { $crate::tree::Text::from($key) };
     ({ $($key:tt : $value:tt),* $(,)? }) => {
         $crate::tree::Node::map([$(($crate::tree::node!(@key $key), $crate::tree::node!($value))),*])

@@ -32,8 +32,8 @@ pub struct Lines<'a> {
     text: &'a str,
     /// Where each line starts. A byte order mark is not part of the first.
     starts: Vec<usize>,
-    /// How many characters start before each multiple of [`STRIDE`].
-    character_counts: Vec<usize>,
+    /// How many characters start before each multiple of [`STRIDE`], unless each is one byte.
+    character_counts: Option<Vec<usize>>,
     /// The same in UTF-16 units. Only editors ask for these.
     utf16_counts: OnceLock<Vec<usize>>,
 }
@@ -47,14 +47,14 @@ impl<'a> Lines<'a> {
             0
         };
         let ends = memchr::memchr2_iter(b'\r', b'\n', text.as_bytes())
-            .filter(|at| !text[*at..].starts_with("\r\n"));
+            .filter(|at| !text.as_bytes()[*at..].starts_with(b"\r\n"));
         let starts = std::iter::once(first)
             .chain(ends.map(|at| at + 1))
             .collect();
         Self {
             text,
             starts,
-            character_counts: running_counts(text, characters),
+            character_counts: (!text.is_ascii()).then(|| running_counts(text, characters)),
             utf16_counts: OnceLock::new(),
         }
     }
@@ -136,7 +136,10 @@ impl<'a> Lines<'a> {
     }
 
     fn characters_before(&self, offset: usize) -> usize {
-        self.character_counts[offset / STRIDE] + characters(self.since_last_count(offset))
+        match &self.character_counts {
+            Some(counts) => counts[offset / STRIDE] + characters(self.since_last_count(offset)),
+            None => offset,
+        }
     }
 
     fn utf16_counts(&self) -> &[usize] {

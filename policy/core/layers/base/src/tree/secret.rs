@@ -50,14 +50,19 @@ fn is_script(name: &str) -> bool {
 impl Place {
     /// Whether the value here may be a secret, or a part of one.
     pub fn is_secret(&self) -> bool {
-        self.ancestors().any(|place| match place.last_key() {
+        self.ancestors().any(Place::starts_secret)
+    }
+
+    /// Whether the last step makes a secret of all that is here and below.
+    pub fn starts_secret(&self) -> bool {
+        match self.last_key() {
             // The user names these, and may call one `test_env`.
-            Some(_) if place.field_above() == "available_node_types" => false,
+            Some(_) if self.field_above() == "available_node_types" => false,
             // With too little indentation, a variable's `value` lands outside `env`.
-            Some("value") => place.field_above() != "tolerations",
+            Some("value") => self.field_above() != "tolerations",
             Some(key) => is_secret_field(key),
             None => false,
-        })
+        }
     }
 
     /// The nearest key above this place: `args` for the `echo a` of `args: [echo a: b]`.

@@ -25,7 +25,9 @@ pub fn json(node: &Node) -> String {
 fn json_string(text: &str) -> String {
     let mut quoted = serde_json::Value::from(text).to_string();
     for special in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-        quoted = quoted.replace(special, &format!("\\u{:04x}", u32::from(special)));
+        if quoted.contains(special) {
+            quoted = quoted.replace(special, &format!("\\u{:04x}", u32::from(special)));
+        }
     }
     quoted
 }

@@ -8,7 +8,7 @@ use rayward_base::settings::{Change, Release};
 use rayward_base::tree::{Field, Node, Origin, node};
 
 use super::context::ClusterContext;
-use super::object::{Owner, annotate, given_or, kuberay_labels, label};
+use super::object::{Owner, annotate, kuberay_labels, label};
 use super::{keys, names};
 use crate::model::{ClusterSpec, Service, View};
 
@@ -27,7 +27,10 @@ pub fn head_ports(spec: ClusterSpec<'_>) -> BTreeMap<String, Node> {
     for port in container.ports().iter() {
         let why = port.causes("KubeRay exposes each port of the head's Ray container");
         let number = port.number().int().unwrap_or(0);
-        let name = given_or(port.name(), format!("{number}-port"));
+        let name = match port.name().node() {
+            Some(given) => given.clone(),
+            None => format!("{number}-port").into(),
+        };
         let key = name.field().text().to_owned();
         let exposed = node!({"name": name, "port": (port.number())});
         ports.insert(key, exposed.because(&why));

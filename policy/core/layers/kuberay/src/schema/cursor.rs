@@ -87,6 +87,13 @@ impl Schema {
             .filter(move |property| property.is_in(self.release))
     }
 
+    /// Those of them that every stored map has: the required ones, and those with a default.
+    pub(super) fn stored_fields(self) -> impl Iterator<Item = &'static Property> {
+        self.properties().iter().filter(move |property| {
+            (property.required || property.default.is_some()) && property.is_in(self.release)
+        })
+    }
+
     /// The field with exactly this name.
     pub fn field(self, name: &str) -> Option<&'static Property> {
         self.properties()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rayward_base::finding::{Fix, Patch, Report, list, quote, rules};
-use rayward_base::tree::{Node, Place};
+use rayward_base::tree::{FEW_KEYS, Node, Place, Value};
 
 use super::Schema;
 use super::table::Constraint;
@@ -68,9 +68,27 @@ struct Repeat {
     first: usize,
 }
 
+/// Whether the items are few, and each has a string or number of its own under the first key. Most
+/// lists are like that, and need no hashing.
+fn clearly_differ(items: &[Node], keys: &[&str]) -> bool {
+    let (Some(key), true) = (keys.first(), items.len() <= FEW_KEYS) else {
+        return false;
+    };
+    let mut seen = Vec::with_capacity(items.len());
+    for item in items {
+        match item.get(key).map(|node| &node.value) {
+            Some(value @ (Value::Str(_) | Value::Int(_))) if !seen.contains(&value) => {
+                seen.push(value);
+            }
+            _ => return false,
+        }
+    }
+    true
+}
+
 fn repeats(items: &[Node], keys: &[&str]) -> Vec<Repeat> {
     let mut repeats = Vec::new();
-    if items.len() < 2 {
+    if items.len() < 2 || clearly_differ(items, keys) {
         return repeats;
     }
     let mut first_with_identity = HashMap::new();

@@ -303,7 +303,9 @@ fn undecodable(value: &Value, form: Form) -> Option<Undecodable> {
             })
         }
         // The CRD's pattern has let it through, and that allows an exponent such as `1e1.5`.
-        (Form::Quantity, Value::Str(text)) if Quantity::parse(text).is_none() => {
+        (Form::Quantity, Value::Str(text))
+            if text.contains(['e', 'E']) && Quantity::parse(text).is_none() =>
+        {
             Some(Undecodable {
                 fault: "has an exponent that is not a whole number of 64 bits",
                 help: "write it with a suffix, such as `4Gi`",

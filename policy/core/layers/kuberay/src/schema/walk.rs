@@ -72,8 +72,14 @@ impl<'a, 'r> Walk<'a, 'r> {
         values::check(stored, schema, self.kubernetes, self.report)
     }
 
-    fn below(&mut self, step: Step, node: &'a Node, schema: Schema) -> Node {
-        self.path.push(step);
+    fn below(&mut self, step: impl FnOnce() -> Step, node: &'a Node, schema: Schema) -> Node {
+        // Most values are strings that may be anything.
+        let is_any_string =
+            matches!(schema.form(), Form::String) && schema.constraints().is_empty();
+        if is_any_string && node.str().is_some() {
+            return node.clone();
+        }
+        self.path.push(step());
         let stored = self.value(node, schema);
         self.path.pop();
         stored
@@ -83,16 +89,16 @@ impl<'a, 'r> Walk<'a, 'r> {
         node.items()
             .iter()
             .enumerate()
-            .map(|(index, item)| self.below(Step::Index(index), item, element))
+            .map(|(index, item)| self.below(|| Step::Index(index), item, element))
             .collect()
     }
 
     /// A map with free keys, without its nulls.
     fn map(&mut self, node: &'a Node, element: Schema) -> Vec<(Text, Node)> {
-        let mut stored = Vec::new();
+        let mut stored = Vec::with_capacity(node.entries().len());
         for (key, entry) in node.entries() {
             if !entry.field().is_absent() {
-                let value = self.below(Step::Key(key.clone()), entry, element);
+                let value = self.below(|| Step::Key(key.clone()), entry, element);
                 stored.push((key.clone(), value));
             }
         }
@@ -100,14 +106,15 @@ impl<'a, 'r> Walk<'a, 'r> {
     }
 
     fn object(&mut self, node: &'a Node, schema: Schema) -> Vec<(Text, Node)> {
-        let mut stored = Vec::new();
+        let mut stored = Vec::with_capacity(node.entries().len());
         let mut unknown = Vec::new();
         for entry @ (key, child) in node.entries() {
             match schema.field(key) {
                 None => unknown.push(entry),
                 Some(_) if child.field().is_absent() => {}
                 Some(property) => {
-                    let value = self.below(Step::Key(key.clone()), child, schema.below(property));
+                    let value =
+                        self.below(|| Step::Key(key.clone()), child, schema.below(property));
                     stored.push((key.clone(), value));
                 }
             }
@@ -118,9 +125,8 @@ impl<'a, 'r> Walk<'a, 'r> {
                 entries: unknown,
             });
         }
-        for property in schema.fields() {
-            let must_be_stored = property.required || property.default.is_some();
-            if must_be_stored && node.field().get(property.name).is_absent() {
+        for property in schema.stored_fields() {
+            if node.field().get(property.name).is_absent() {
                 let filled =
                     default(node, property).unwrap_or_else(|| self.note_missing(node, property));
                 stored.push((property.name.into(), filled));
@@ -144,14 +150,12 @@ impl<'a, 'r> Walk<'a, 'r> {
 
 /// What the API server puts into `parent` for an absent field.
 fn default(parent: &Node, property: &Property) -> Option<Node> {
+    let value = property.default()?;
     let origin = parent
         .field()
         .get(property.name)
         .causes("The API server fills in this default.");
-    Some(Node {
-        value: property.default()?,
-        origin,
-    })
+    Some(Node { value, origin })
 }
 
 /// Makes a stored value that of another API version, unchecked: it loses unknown fields and gains
@@ -173,7 +177,7 @@ pub(super) fn convert(node: &mut Node, schema: Schema) {
                     convert(child, schema.below(property));
                 }
             }
-            for property in schema.fields() {
+            for property in schema.stored_fields() {
                 node.set_default(property.name, default(node, property));
             }
         }

@@ -83,6 +83,10 @@ fn check_params(spec: ClusterSpec<'_>, group: &RayGroup, report: &mut Report) {
 
 /// Of several entries with one name, the last counts.
 fn check_variables(group: &RayGroup, report: &mut Report) {
+    let written = group.group().ray_container();
+    if !written.env().has_content() {
+        return;
+    }
     let added = group
         .ray_container()
         .env()
@@ -90,7 +94,7 @@ fn check_variables(group: &RayGroup, report: &mut Report) {
         .filter(|entry| entry.reason().is_some());
     for theirs in added {
         let name = theirs.name().text();
-        let Some(own) = group.group().ray_container().variable(name) else {
+        let Some(own) = written.variable(name) else {
             continue;
         };
         if own.value().is_set() && own.value().str() != theirs.value().str() {

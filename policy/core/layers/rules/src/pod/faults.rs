@@ -1,7 +1,6 @@
 //! The few kinds of check that most fields need, and the wording that their findings share.
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use rayward_base::finding::{Finding, Fix, Locate, Patch, Report, Rule, list, quote, suggest};
@@ -310,12 +309,13 @@ impl Check<'_, '_> {
 
     /// No two fields may have the same key. Of two that do, the user's is at fault rather than
     /// KubeRay's.
-    pub fn distinct<'n, K: Eq + Hash>(
+    pub fn distinct<'n, K: Ord>(
         &mut self,
         noun: &str,
         fields: impl IntoIterator<Item = (K, Field<'n>)>,
     ) {
-        let mut seen = HashMap::new();
+        // A tree is quicker than hashing for the few that there mostly are.
+        let mut seen = BTreeMap::new();
         for (key, field) in fields {
             if !field.is_set() || is_empty(field) {
                 continue;
@@ -353,7 +353,7 @@ impl Check<'_, '_> {
 
 /// The things of one kind that a Pod declares, by name.
 pub(super) struct Declared<'n, T> {
-    by_name: HashMap<&'n str, T>,
+    by_name: BTreeMap<&'n str, T>,
     /// Whether a poisoned value may hide more of them.
     partial: bool,
 }
@@ -399,10 +399,7 @@ impl<'n, T: Copy> Declared<'n, T> {
         if self.by_name.len() > MOST_TO_SUGGEST_FROM {
             return None;
         }
-        let mut names: Vec<_> = self.by_name.keys().copied().collect();
-        // A hash map's order must not decide between two names that are equally close.
-        names.sort_by_key(|name| *name);
-        suggest(name, names.iter().copied())
+        suggest(name, self.by_name.keys().copied())
     }
 }
 

@@ -112,6 +112,9 @@ fn check_probes(container: Container, check: &mut Check) {
             .help("remove it");
     }
     for probe in [liveness, readiness, startup] {
+        if !probe.is_set() {
+            continue;
+        }
         check.exactly_one(
             *probe,
             &[
@@ -135,6 +138,9 @@ fn check_probes(container: Container, check: &mut Check) {
 }
 
 fn check_hook(hook: Probe, spec: PodSpec, form: Form, check: &mut Check) {
+    if !hook.is_set() {
+        return;
+    }
     check.exactly_one(
         *hook,
         &[

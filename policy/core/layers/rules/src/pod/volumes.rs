@@ -115,6 +115,11 @@ fn check_volumes(pod: Pod, images: Images, check: &mut Check) {
     );
     for volume in kept_volumes(pod.spec(), images) {
         check.required(volume.name(), dns_label);
+        // KubeRay gives every Pod such volumes, and nothing further down is about them.
+        if volume.empty_dir().is_set() && volume.name().is_set() && volume.entries().len() == 2 {
+            check_local(volume, check);
+            continue;
+        }
         check.at_most_one(volume.sources());
         for field in volume.essential_fields() {
             check.filled(field);

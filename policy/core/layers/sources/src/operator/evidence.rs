@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rayward_base::search::holds;
 use rayward_base::settings::{Gate, KubeRayVersion, Kubernetes};
 use rayward_base::tree::Node;
 
@@ -25,11 +26,31 @@ pub struct Evidence {
 
 /// Whether a text is worth passing to [`Evidence::gather`].
 pub fn may_show_operator(name: &str, text: &str) -> bool {
-    let is_configuration = text.contains("config.ray.io/");
+    let names_kuberay = name.contains("kuberay") || holds(text, "kuberay");
     // Many workloads are called `raycluster-kuberay`, and need not be parsed for that alone.
-    let is_only_workload = text.contains("kind: Ray") && !text.contains("operator");
-    let names_kuberay = name.contains("kuberay") || text.contains("kuberay");
-    is_configuration || names_kuberay && !is_only_workload
+    let is_only_workload = || holds(text, "kind: Ray") && !names_operator(text);
+    holds(text, "config.ray.io/") || (names_kuberay && !is_only_workload())
+}
+
+/// Whether the word stands elsewhere than in a comment, or as the key of a toleration or selector.
+fn names_operator(text: &str) -> bool {
+    let mut rest = text;
+    while let Some(at) = memchr::memmem::find(rest.as_bytes(), b"operator") {
+        let start = rest[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let end = rest[at..]
+            .find(['\n', '\r'])
+            .map_or(rest.len(), |it| at + it);
+        let line = rest[start..end].trim_start_matches([' ', '-']);
+        let is_key = line.strip_prefix("operator: ").is_some_and(|value| {
+            let value = value.trim_start_matches(['"', '\'']);
+            value.starts_with(|c: char| c.is_ascii_uppercase())
+        });
+        if !is_key && !line.starts_with('#') {
+            return true;
+        }
+        rest = &rest[end..];
+    }
+    false
 }
 
 impl Evidence {

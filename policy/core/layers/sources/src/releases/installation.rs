@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use rayward_base::finding::{Finding, Report, Stage, quote};
+use rayward_base::finding::{Finding, Report, quote};
 
 use super::{Repository, UNCHECKED_VALUES, path};
 use crate::chart::{self, Release, Stated};
+use crate::trace::Doubt;
 use crate::values::Layer;
-use crate::{Cause, Link, Source, Spot, Trace, Trail};
+use crate::{Source, Spot};
 
 /// The chart that a release installs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,14 +30,6 @@ pub struct Installation {
     /// A warning for each part that is not at hand.
     pub(super) gaps: Vec<(Spot, Finding)>,
     pub(super) doubt: Option<Doubt>,
-}
-
-/// Why an error in what is rendered may not be one in what is installed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Doubt {
-    reason: &'static str,
-    /// Nothing unknown lies over this layer of values, or over those after it.
-    pub first_sure_layer: usize,
 }
 
 impl Chart {
@@ -89,12 +82,7 @@ impl Installation {
         if made.trace().is_none() || (self.gaps.is_empty() && self.doubt.is_none()) {
             return made;
         }
-        let faults = [made.faults.as_slice(), &self.gaps].concat();
-        let trace = Incomplete {
-            made: made.clone(),
-            doubt: self.doubt,
-        };
-        Source::made(made.name.clone(), made.text.clone(), trace, faults)
+        made.amended(&self.gaps, self.doubt)
     }
 
     /// The same for a trace in which the release's layers count from `first_layer`, since the
@@ -167,64 +155,9 @@ impl Installation {
 
 /// The same text, in which each error is only a warning, with the reason in brackets.
 pub fn doubted(source: &Rc<Source>, reason: &'static str) -> Rc<Source> {
-    let trace = Incomplete {
-        made: source.clone(),
-        doubt: Some(Doubt {
-            reason,
-            first_sure_layer: usize::MAX,
-        }),
+    let doubt = Doubt {
+        reason,
+        first_sure_layer: usize::MAX,
     };
-    Source::made(
-        source.name.clone(),
-        source.text.clone(),
-        trace,
-        source.faults.clone(),
-    )
-}
-
-/// The trace of a text, with a doubt added.
-struct Incomplete {
-    made: Rc<Source>,
-    doubt: Option<Doubt>,
-}
-
-impl Trace for Incomplete {
-    fn cause(&self, spot: &Spot) -> Cause {
-        let spot = Spot {
-            source: self.made.clone(),
-            ..spot.clone()
-        };
-        match self.made.trace() {
-            Some(trace) => trace.cause(&spot),
-            None => Cause {
-                spot,
-                link: Link::Copied,
-                layer: 0,
-                remark: None,
-            },
-        }
-    }
-
-    fn doubt(&self, spot: &Spot) -> Option<&'static str> {
-        self.made.trace()?.doubt(spot)
-    }
-
-    fn keeps_placeholder(&self, spot: &Spot) -> bool {
-        self.made
-            .trace()
-            .is_some_and(|trace| trace.keeps_placeholder(spot))
-    }
-
-    fn doubt_about(&self, finding: &Finding, trail: &Trail) -> Option<&str> {
-        let Some(doubt) = self.doubt else {
-            return self.made.trace()?.doubt_about(finding, trail);
-        };
-        // The API server refuses a value such as `memory: 32GB` whatever stands beside it.
-        let rests_on_one_value = finding.rule.stage == Stage::ApiServer
-            && finding.related.is_empty()
-            && trail.link == Link::Copied
-            && trail.spot.place.written().is_some();
-        let wins = trail.layers.first() >= Some(&doubt.first_sure_layer);
-        (!rests_on_one_value || !wins).then_some(doubt.reason)
-    }
+    source.amended(&[], Some(doubt))
 }

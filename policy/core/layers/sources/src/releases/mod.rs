@@ -15,6 +15,7 @@ mod rules;
 
 use std::rc::Rc;
 
+use rayward_base::search::holds;
 use rayward_base::tree::Field;
 
 pub use self::installation::{Chart, Installation, doubted};
@@ -26,8 +27,8 @@ use crate::{Source, Spot};
 
 /// Whether a text may hold a HelmRelease, an Application or an ApplicationSet. It is not parsed.
 pub fn may_be_in(text: &str) -> bool {
-    (text.contains("helm.toolkit.fluxcd.io/") && text.contains("HelmRelease"))
-        || (text.contains("argoproj.io/") && text.contains("repoURL"))
+    (holds(text, "helm.toolkit.fluxcd.io/") && holds(text, "HelmRelease"))
+        || (holds(text, "argoproj.io/") && holds(text, "repoURL"))
 }
 
 /// The releases with Ray in them that the objects of some texts ask for. The texts are applied
@@ -119,9 +120,11 @@ pub fn may_be_values(text: &str) -> bool {
         let is_group = |key: &&str| *key != "common" && text.contains(key);
         return KEYS.iter().any(is_group) && !text.contains("apiVersion");
     }
-    let mut top_lines = text.lines().filter(|line| !line.starts_with(' '));
-    top_lines.any(|line| {
-        let line = line.trim_start_matches(['"', '\'']);
+    let later_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    let starts = std::iter::once(0).chain(later_starts);
+    let mut top_starts = starts.filter(|at| text.as_bytes().get(*at) != Some(&b' '));
+    top_starts.any(|at| {
+        let line = text[at..].trim_start_matches(['"', '\'']);
         let mut after_keys = KEYS.iter().filter_map(|key| line.strip_prefix(key));
         after_keys.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
     })

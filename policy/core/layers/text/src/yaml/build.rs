@@ -45,7 +45,7 @@ struct Builder<'a> {
 pub(super) fn document(
     text: &str,
     span: Span,
-    tape: Tape,
+    mut tape: Tape,
     within: Option<&Place>,
     tool: Tool,
 ) -> Document {
@@ -82,12 +82,11 @@ pub(super) fn document(
         readable,
         ..
     } = builder;
-    let open = open_place(&root, &tape);
     let complete = tape.fault.is_none();
-    if let Some(fault) = tape.fault {
+    if let Some(fault) = tape.fault.take() {
         // A document that cannot be read to its end gets that one finding.
         report = Report::default();
-        fault.report(open, &mut report);
+        fault.report(open_place(&root, &tape), &mut report);
     } else if let Some(at) = tape.ignored {
         surprises::ignored_text(text, at, tool, &mut report);
     }
@@ -190,7 +189,7 @@ impl Builder<'_> {
     }
 
     fn list(&mut self, visit: Visit, place: &Place) -> Value {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(self.tape.children(visit.index).count());
         for (position, index) in self.tape.children(visit.index).enumerate() {
             let item = Visit { index, ..visit };
             let item_place = place.child(Step::Index(position), Some(self.written(item, None)));
@@ -200,7 +199,7 @@ impl Builder<'_> {
     }
 
     fn map(&mut self, visit: Visit, place: &Place) -> Value {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(self.tape.children(visit.index).count() / 2);
         self.collect_entries(visit, place, false, &mut entries);
         // Most maps are small and repeat no key, and those need no hashing.
         if entries.len() > FEW_KEYS || repeats_a_key(&entries) {

@@ -10,7 +10,7 @@ use super::limits::Budget;
 use super::parse::{self, Stop};
 use super::source::{ESCAPED_APOSTROPHE, LETTER, Source};
 use super::tape::{Kind, Tape};
-use super::{directives, strict, syntax, template};
+use super::{directives, strict, syntax, template, usual};
 
 /// How often a document of any size may be masked and parsed again. It keeps the work linear.
 const RETRIES: usize = 32;
@@ -23,6 +23,9 @@ pub(super) fn parse_json(text: &str, span: Span, budget: &mut Budget) -> Tape {
 /// The tape of a YAML document. One that fails only for its `{{ placeholders }}` is read with them
 /// as scalars.
 pub(super) fn parse_yaml(text: &str, span: Span, budget: &mut Budget) -> Tape {
+    if let Some(tape) = usual::tape(text, span, budget) {
+        return tape;
+    }
     let document = &text[span.range()];
     let before = *budget;
     let mut tape = parse_with_retries(Source::yaml(text, span), budget);

@@ -2,8 +2,10 @@
 //!
 //! `split` cuts a text into documents, `parse` turns each into a flat `tape`, and `build` makes the
 //! tree of that. The parser follows YAML 1.2 and kubectl does not: `dialect` covers what only
-//! kubectl accepts, and `strict` what only kubectl refuses.
+//! kubectl accepts, and `strict` what only kubectl refuses. Most documents need neither, and
+//! `usual` makes their tapes without the parser.
 
+mod batches;
 mod build;
 mod dialect;
 mod directives;
@@ -26,8 +28,10 @@ mod syntax;
 mod tape;
 pub mod template;
 mod tool;
+mod usual;
 mod write;
 
+pub use batches::{Batch, Cutter};
 pub use document::Document;
 pub use embedded::{Embedded, Unreadable, embedded, embedded_json, key_within, nested, within};
 pub use encoding::{Encoding, decode};

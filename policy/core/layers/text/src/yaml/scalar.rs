@@ -90,8 +90,11 @@ fn number(text: &str) -> Option<Value> {
         b'.' if text.match_indices('_').all(between_digits) => {}
         _ => return None,
     }
-    let digits = text.replace('_', "");
-    integer(&digits).or_else(|| float(&digits))
+    if text.contains('_') {
+        let digits = text.replace('_', "");
+        return integer(&digits).or_else(|| float(&digits));
+    }
+    integer(text).or_else(|| float(text))
 }
 
 fn integer(text: &str) -> Option<Value> {

@@ -104,7 +104,7 @@ fn next_separator(text: &str, from: usize) -> Option<(usize, &str)> {
     let at = if text[from..].starts_with("---") {
         from
     } else {
-        from + text[from..].find("\n---")? + 1
+        from + memchr::memmem::find(&text.as_bytes()[from..], b"\n---")? + 1
     };
     Some((at, separator_at(text, at)?))
 }

@@ -70,9 +70,7 @@ fn is_map_in_doubled_braces(braces: &str) -> bool {
 
 /// The first `{{ x }}`, `${VAR}` or `$VAR` of a string. Kubernetes' own `$(VAR)` is none.
 pub fn placeholder(text: &str) -> Option<Range<usize>> {
-    if !text.contains(['{', '$']) {
-        return None;
-    }
+    memchr::memchr2(b'{', b'$', text.as_bytes())?;
     braces(text).next().or_else(|| first_variable(text))
 }
 
