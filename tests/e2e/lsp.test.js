@@ -146,6 +146,28 @@ lspTest("it completes and explains fields", async (client) => {
   assert.equal(client.document.getText(hover?.range), "minReplicas");
 });
 
+lspTest("it completes and explains the arguments of a builder inside serveConfigV2", async (client) => {
+  const service = [
+    "apiVersion: ray.io/v1",
+    "kind: RayService",
+    "spec:",
+    "  serveConfigV2: |",
+    "    applications:",
+    "      - import_path: ray.serve.llm:build_openai_app",
+    "        args:",
+    "          llm_configs:",
+    "            - engine_kw",
+  ].join("\n");
+  await client.type(service);
+  const items = await client.connection.sendRequest(lsp.CompletionRequest.type, client.after("engine_kw"));
+  const edit = /** @type {lsp.CompletionItem[]} */ (items).find((item) => item.label === "engine_kwargs")?.textEdit;
+  const edited = TextDocument.applyEdits(client.document, [/** @type {lsp.TextEdit} */ (edit)]);
+  assert.equal(edited, `${service}args:\n${" ".repeat(16)}`);
+  const hover = await client.connection.sendRequest(lsp.HoverRequest.type, client.after("llm_con"));
+  assert.equal(client.document.getText(hover?.range), "llm_configs");
+  assert.match(JSON.stringify(hover?.contents), /The models to serve/);
+});
+
 lspTest("it stays quiet on other YAML", async (client) => {
   const deployment = "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 1\n";
   for (const text of [deployment, "on: push\njobs:\n  replicas: [\n", "replicas: 1\n"]) {

@@ -1,9 +1,10 @@
 //! What may be written at the cursor.
 
+use rayward_text::shape::Type;
 use serde::Serialize;
 
 use super::cursor::Cursor;
-use super::{Snippet, describe, keys, prose};
+use super::{Snippet, describe, embedded, keys, prose};
 use crate::kube::Kind;
 use crate::ray::flags::{FLAGS, Flag, Takes};
 use crate::schema::{ApiVersion, Form, Schema};
@@ -60,6 +61,9 @@ pub fn complete(text: &str, offset: usize, settings: &Settings) -> Completions {
 
 /// What the schema has for the cursor.
 pub(super) fn offers(text: &str, cursor: &Cursor) -> Vec<Completion> {
+    if let Some(shape) = embedded::shape_at(cursor) {
+        return embedded::offers(text, cursor, shape);
+    }
     let takes_keys = cursor.schema(0).is_none_or(|schema| {
         matches!(
             schema.form(),
@@ -132,21 +136,23 @@ fn key_offers(cursor: &Cursor) -> Vec<Completion> {
 fn field_offers(cursor: &Cursor, schema: Schema) -> Vec<Completion> {
     let mut properties: Vec<_> = schema.fields().collect();
     properties.sort_by_key(|property| !property.is_required());
-    let below = format!("\n{:width$}", "", width = cursor.column + 2);
     let offers = properties.into_iter().map(|property| Completion {
         label: property.name.into(),
-        insert: match property.shape.form {
-            Form::List(_) if !cursor.in_flow => format!("{}:{below}- ", property.name),
-            Form::Object(_) | Form::Map(_) if !cursor.in_flow => {
-                format!("{}:{below}", property.name)
-            }
-            _ => format!("{}: ", property.name),
-        },
+        insert: cursor.key_to_insert(property.name, value_type(&property.shape.form)),
         detail: property.shape.form.describe().replace('`', ""),
         doc: describe::field(schema, property),
         kind: CompletionKind::Field,
     });
     offers.collect()
+}
+
+/// As much of a field's type as decides where its value starts.
+pub(super) fn value_type(form: &Form) -> Type {
+    match form {
+        Form::List(_) => Type::List,
+        Form::Object(_) | Form::Map(_) => Type::Map,
+        _ => Type::Any,
+    }
 }
 
 /// The values that the field at the cursor takes, where they can be listed.

@@ -1,8 +1,13 @@
 //! What the cursor stands on: a key or a value, at which path of which Ray resource.
 
+use rayward_text::shape::Type;
+
 use super::outline::{Entry, Level, Outline, bare};
 use crate::Settings;
 use crate::kube::Kind;
+use crate::model::RayVersion;
+use crate::ray::image::Image;
+use crate::ray::schemas;
 use crate::schema::{ApiVersion, Schema};
 use crate::settings::Release;
 use crate::tree::{Place, Span, Step};
@@ -25,6 +30,10 @@ pub(super) struct Cursor<'a> {
     /// Whether its document has nothing yet that says what it is.
     pub undecided: bool,
     pub document: Span,
+    /// The `import_path` of the nearest map around it that has one, as a Serve application does.
+    pub import_path: Option<&'a str>,
+    /// The release of Ray that its document names.
+    pub ray_release: Option<u64>,
 }
 
 impl<'a> Cursor<'a> {
@@ -47,6 +56,7 @@ impl<'a> Cursor<'a> {
         let is_ray =
             |entry: &Entry| entry.key == "apiVersion" && entry.value.starts_with("ray.io/");
         let undecided = levels.is_empty() && (siblings.is_empty() || siblings.iter().any(is_ray));
+        let import_path = import_path(&outline, &levels);
         let mut cursor = Self {
             word: word(text, outline.line.start + column, offset),
             path: levels.into_iter().map(|level| level.step).collect(),
@@ -57,6 +67,8 @@ impl<'a> Cursor<'a> {
             resource,
             undecided,
             document: outline.document.clone().into(),
+            import_path,
+            ray_release: schemas::release(ray_version(&outline)),
         };
         // Past the colon of its line's key, the cursor is in that key's value.
         if let Some((key, _)) = line.entry
@@ -117,6 +129,16 @@ impl<'a> Cursor<'a> {
         self.in_flow = true;
         self.on_key = map.is_some();
         self.siblings = map.map(|map| map.keys).unwrap_or_default();
+    }
+
+    /// A key with its colon, and what leads on to a value of this type.
+    pub fn key_to_insert(&self, key: &str, value_type: Type) -> String {
+        let below = format!("\n{:width$}", "", width = self.column + 2);
+        match value_type {
+            Type::List if !self.in_flow => format!("{key}:{below}- "),
+            Type::Map if !self.in_flow => format!("{key}:{below}"),
+            _ => format!("{key}: "),
+        }
     }
 
     /// The schema at the path without its last `up` steps.
@@ -202,6 +224,31 @@ fn schema_of_map(
     let kind = Kind::named(value_of("kind")?)?;
     let version = value_of("apiVersion").and_then(ApiVersion::named);
     Schema::of(kind, version.unwrap_or(ApiVersion::V1), release)
+}
+
+fn import_path<'a>(outline: &Outline<'a>, levels: &[Level]) -> Option<&'a str> {
+    let keys = levels
+        .iter()
+        .filter(|level| matches!(level.step, Step::Key(_)));
+    let own = (outline.current, outline.lines[outline.current].column);
+    let mut maps = keys
+        .map(|level| (level.line, level.column))
+        .chain([own])
+        .rev();
+    maps.find_map(|(line, column)| {
+        let mut entries = outline.entries(line, column);
+        Some(entries.find(|entry| entry.key == "import_path")?.value)
+    })
+}
+
+/// The version in the first tag of a Ray image, or else in `rayVersion`.
+fn ray_version(outline: &Outline) -> Option<RayVersion> {
+    let values_of = |name: &'static str| {
+        let entries = outline.lines.iter().filter_map(|line| line.entry);
+        entries.filter_map(move |(key, value)| (bare(key) == name).then(|| bare(value)))
+    };
+    let of_image = values_of("image").find_map(|image| Image::new(image).release());
+    RayVersion::parse(of_image.or_else(|| values_of("rayVersion").next())?)
 }
 
 /// The word around `offset`. It starts no earlier than `floor`, so a list's dash is no part of it.

@@ -1,7 +1,7 @@
 //! What stands at an offset.
 
 use super::cursor::Cursor;
-use super::{describe, keys};
+use super::{describe, embedded, keys};
 use crate::catalog::page;
 use crate::ray::flags::Flag;
 use crate::report::underline;
@@ -55,6 +55,9 @@ fn hover_on_key(text: &str, offset: usize, settings: &Settings) -> Option<Hover>
 }
 
 pub(super) fn explain_key(cursor: &Cursor, key: &str) -> Option<String> {
+    if let Some(shape) = embedded::shape_at(cursor) {
+        return shape.entry(key).map(embedded::explain);
+    }
     let schema = cursor.schema(0)?;
     let keys_up = cursor.keys_up();
     match schema.form() {

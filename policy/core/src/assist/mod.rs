@@ -4,6 +4,7 @@
 mod complete;
 mod cursor;
 mod describe;
+mod embedded;
 mod hover;
 mod keys;
 mod outline;

@@ -1,12 +1,14 @@
 //! Completion and hovers in values for KubeRay's `ray-cluster` chart.
 
-use super::complete::{fit, offers, value_offer};
+use rayward_text::shape::Type;
+
+use super::complete::{fit, offers, value_offer, value_type};
 use super::cursor::Cursor;
 use super::hover::explain_key;
 use super::{Completion, CompletionKind, Completions, Hover, describe};
 use crate::Settings;
 use crate::kube::Kind;
-use crate::schema::{ApiVersion, Form, Schema};
+use crate::schema::{ApiVersion, Schema};
 use crate::sources::chart::Version;
 use crate::sources::chart::keys::{Key, Section};
 use crate::tree::Step;
@@ -116,19 +118,14 @@ fn key_offer(key: &Key, section: Section, cluster: Option<Schema>, cursor: &Curs
     let field = key.path(section).and_then(|path| cluster?.at(&path));
     let form = field.map(|schema| schema.form());
     let is_section = section.below(key.name).is_some();
-    let below = format!("\n{:width$}", "", width = cursor.column + 2);
-    let after_colon = if cursor.in_flow {
-        " ".to_owned()
-    } else if matches!(form, Some(Form::List(_))) {
-        below + "- "
-    } else if is_section || matches!(form, Some(Form::Object(_) | Form::Map(_))) {
-        below
-    } else {
-        " ".to_owned()
+    let value_type = match &form {
+        _ if is_section => Type::Map,
+        Some(form) => value_type(form),
+        None => Type::Any,
     };
     Completion {
         label: key.name.into(),
-        insert: format!("{}:{after_colon}", key.name),
+        insert: cursor.key_to_insert(key.name, value_type),
         detail: form
             .map(|form| form.describe().replace('`', ""))
             .unwrap_or_default(),

@@ -205,3 +205,70 @@ fn finds_the_place_at_an_offset() {
         )
     );
 }
+
+/// A RayService whose Serve config ends in these lines of its one application.
+fn in_application(lines: &str) -> String {
+    let lines = lines.replace('\n', "\n        ");
+    format!(
+        "apiVersion: ray.io/v1\nkind: RayService\nspec:\n  serveConfigV2: |\n    applications:\n      \
+         - {lines}\n  serviceUnhealthySecondThreshold: 1\n"
+    )
+}
+
+#[test]
+fn completes_keys_and_values_inside_a_serve_config() {
+    let of_application = offers(&in_application("name: a\nro¦"));
+    assert_eq!(of_application[0], "import_path");
+    assert!(has(&of_application, "route_prefix") && !has(&of_application, "name"));
+    let scaling = "deployments:\n- name: D\n  autoscaling_config: {min_replicas: 1, ¦";
+    let of_scaling = offers(&in_application(scaling));
+    assert!(has(&of_scaling, "max_replicas") && !has(&of_scaling, "min_replicas"));
+    let strategy = "deployments:\n- placement_group_strategy: ST¦";
+    assert!(has(&offers(&in_application(strategy)), "STRICT_PACK"));
+    assert_eq!(
+        accept(&in_application("name: a\ndep¦"), "deployments"),
+        in_application("name: a\ndeployments:\n  - ")
+    );
+    assert_eq!(
+        accept(
+            &in_application("import_path: ray.serve.llm:b¦"),
+            "build_openai_app"
+        ),
+        in_application("import_path: ray.serve.llm:build_openai_app")
+    );
+}
+
+#[test]
+fn the_import_path_decides_what_args_take() {
+    let of_args = |path| offers(&in_application(&format!("args:\n  ¦\nimport_path: {path}")));
+    assert_eq!(of_args("ray.serve.llm:build_openai_app")[0], "llm_configs");
+    assert_eq!(
+        of_args("'ray.serve.llm.build_pd_openai_app'")[0],
+        "prefill_config"
+    );
+    assert!(of_args("app:build").is_empty());
+}
+
+#[test]
+fn offers_only_the_keys_of_the_images_ray() {
+    let model =
+        in_application("import_path: ray.serve.llm:build_openai_app\nargs:\n  llm_configs:\n  - ¦");
+    let latest = offers(&model);
+    assert!(has(&latest, "placement_group_config") && !has(&latest, "resources_per_bundle"));
+    let older = offers(&format!(
+        "{model}  rayClusterConfig:\n    rayVersion: '2.46.0'\n"
+    ));
+    assert!(!has(&older, "placement_group_config") && has(&older, "resources_per_bundle"));
+}
+
+#[test]
+fn assists_inside_a_runtime_environment() {
+    let job = "apiVersion: ray.io/v1\nkind: RayJob\nspec:\n  runtimeEnvYAML: |-\n    ";
+    assert!(has(&offers(&format!("{job}env¦")), "env_vars"));
+    assert_eq!(offers(&format!("{job}pip:\n      ¦"))[0], "packages");
+    assert!(offers(&format!("{job}env_vars:\n      ¦")).is_empty());
+    let text = hover(&format!("{job}work¦ing_dir: [")).unwrap();
+    assert!(text.contains("`working_dir` takes a string."), "{text}");
+    let text = hover(&in_application("deployments:\n- max_sur¦ge_percent: 5")).unwrap();
+    assert!(text.contains("It came with Ray 2.60."), "{text}");
+}

@@ -24,6 +24,7 @@ mod ray_fixes;
 mod repairs;
 mod schedulers;
 mod schema;
+mod serve_arguments;
 mod utf16;
 mod variables;
 mod variants;

@@ -3,19 +3,23 @@
 //! [`Ray`] answers for a workload, and [`RayNode`] for one of its groups. Whatever takes parsing is
 //! worked out when it is first asked for, and then kept in the workload's [`RayCache`].
 
+pub mod accelerators;
 pub mod image;
-pub mod keys;
 mod node;
 mod node_types;
 mod offer;
 mod params;
+pub mod schemas;
 mod script;
+pub mod serve;
 pub mod shell;
+pub mod tpu;
 
 use std::cell::OnceCell;
 
 pub use node::RayNode;
 pub use node_types::{ConfigFault, ConfigProblem, NodeType};
+pub use offer::Label;
 pub use params::{GENERATED_LINE, Passed, parse_integer};
 pub use rayward_base::ray::flags;
 use rayward_kuberay::model::RayVersion;

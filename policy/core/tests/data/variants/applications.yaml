@@ -69,7 +69,7 @@ cluster-without-cpus:
     - spec: {headGroupSpec: {rayStartParams: {num-cpus: "0"}}, workerGroupSpecs: [{rayStartParams: {num-cpus: "0"}}]}
 unknown-serve-key:
   caught:
-    - serve: {applications: [{importPath: a.b}]}
+    - serve: {applications: [{import_path: a.b, routePrefix: /a}]}
     - serve: {httpOptions: {port: 8000}, applications: [{import_path: a.b}]}
     - serve: {applications: [{import_path: a.b, deployments: [{name: D, num_gpus: 1}]}]}
     - serve: {applications: [{import_path: a.b, deployments: [{name: D, max_concurrent_queries: 5}]}]}

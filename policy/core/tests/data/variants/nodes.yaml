@@ -41,8 +41,47 @@ gpu-limit-missing:
               nodeSelectorTerms: [{matchExpressions: [{key: cloud.google.com/gke-accelerator, operator: DoesNotExist}]}]
     - worker: {rayStartParams: {num-gpus: "0"}, template: {spec: {nodeSelector: {pool: gpu}}}}
     - head: {template: {spec: {nodeSelector: {pool: gpu}}}}
+impossible-tpu-topology:
+  caught:
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v4-podslice, cloud.google.com/gke-tpu-topology: 4x4}, containers: &four [{resources: {limits: {google.com/tpu: 4}}}]}
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 3x3}, containers: *four}
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 2X2}, containers: *four}
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: "4"}, containers: *four}
+    - pod:
+        containers: *four
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms:
+                - matchExpressions:
+                    - {key: cloud.google.com/gke-tpu-accelerator, operator: In, values: [tpu-v6e-slice]}
+                    - {key: cloud.google.com/gke-tpu-topology, operator: In, values: [2x2x1]}
+  spared:
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu7x, cloud.google.com/gke-tpu-topology: 2x2x1}, containers: *four}
+tpu-hosts-mismatch:
+  caught:
+    - pod:
+        containers: *four
+        affinity: &on-4x4
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms:
+                - matchExpressions: [{key: cloud.google.com/gke-tpu-topology, operator: In, values: [4x4]}]
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 2x4}, containers: [{resources: {limits: {google.com/tpu: "4"}}}]}
+    - worker: {numOfHosts: 2, template: {spec: {nodeSelector: {cloud.google.com/gke-tpu-topology: 2x2}, containers: *four}}}
+  spared:
+    - worker: {numOfHosts: 4, template: {spec: {affinity: *on-4x4, containers: *four}}}
+    - pod:
+        containers: *four
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms:
+                - matchExpressions: [{key: cloud.google.com/gke-tpu-topology, operator: In, values: [4x4, 2x2]}]
 tpu-chips-mismatch:
   caught:
+    - worker: {numOfHosts: 2, template: {spec: {affinity: *on-4x4, containers: [{resources: {limits: {google.com/tpu: "8"}}}]}}}
+    - pod: {nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v5p-slice}, containers: [{resources: {limits: {google.com/tpu: 8}}}]}
     - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 4x4}, containers: [{resources: {limits: {google.com/tpu: 16}}}]}
     - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 2x2x2}, containers: [{resources: {limits: {google.com/tpu: 8}}}]}
     - pod: {nodeSelector: {cloud.google.com/gke-tpu-topology: 2x2}, containers: [{resources: {limits: {google.com/tpu: 1}}}]}

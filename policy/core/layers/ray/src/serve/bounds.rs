@@ -6,7 +6,7 @@ use rayward_kuberay::model::{ReplicaScaling, ServeDeployment};
 use super::bundle::count_or;
 
 /// The maximum that `num_replicas: auto` has where none is written.
-pub(super) const AUTO_MAX: i64 = 100;
+pub const AUTO_MAX: i64 = 100;
 
 /// The fewest and the most replicas.
 #[derive(Clone, Copy, Debug)]

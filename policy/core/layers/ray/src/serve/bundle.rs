@@ -2,11 +2,14 @@
 
 use rayward_base::tree::Field;
 use rayward_kuberay::model::ActorOptions;
+use rayward_text::shape::Numbers;
 
 /// The start of the name of the resource that stands for a type of accelerator.
 pub const ACCELERATOR_TYPE: &str = "accelerator_type:";
 /// How much of that resource Ray asks for. A node has 1.
 const ACCELERATOR_SHARE: f64 = 0.001;
+/// A bundle with more resources than this is not read, since each is looked up among the others.
+const MOST_RESOURCES: usize = 100;
 
 /// Resources that one Pod must offer together.
 #[derive(Clone, Debug)]
@@ -41,6 +44,9 @@ impl<'a> Bundle<'a> {
 
     /// A map of resources. `None` if an amount cannot be read.
     pub(super) fn read(map: Field<'a>) -> Option<Self> {
+        if map.entries().len() > MOST_RESOURCES {
+            return None;
+        }
         let mut bundle = Self::empty();
         for (resource, field) in map.entries() {
             bundle.add(resource, number(field)?, field);
@@ -150,7 +156,7 @@ impl Strategy {
 
 /// A number from zero, which Serve also reads in quotes.
 pub(super) fn number(field: Field<'_>) -> Option<f64> {
-    let number = field.number().or_else(|| field.text().parse().ok())?;
+    let number = Numbers::read(field)?;
     (number.is_finite() && number >= 0.0).then_some(number)
 }
 

@@ -7,7 +7,7 @@ mod bundle;
 mod deployment;
 mod llm;
 
-pub use bounds::Bounds;
+pub use bounds::{AUTO_MAX, Bounds};
 pub use builder::{Builder, Model, Role};
 pub use bundle::{ACCELERATOR_TYPE, Amount, Bundle, Strategy};
 pub use deployment::{Deployment, SMALLEST_AMOUNT};

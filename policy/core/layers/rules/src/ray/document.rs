@@ -1,10 +1,13 @@
 //! A YAML document inside a string of the manifest, and findings that point into it.
 
-use rayward_base::finding::{Finding, Fix, Focus, Locate, Patch, Report, Rule, quote};
-use rayward_base::tree::{Field, Node, Place};
+use std::cell::OnceCell;
+
+use rayward_base::finding::{Finding, Fix, Focus, Locate, Patch, Report, Rule, Severity, quote};
+use rayward_base::tree::{Field, Node, Place, Span};
 use rayward_kuberay::render::Workload;
-use rayward_ray::keys::RENAMED;
-use rayward_text::{shape, yaml};
+use rayward_text::edit::Editor;
+use rayward_text::yaml;
+use rayward_text::yaml::template::{FILL_IT_IN, UNRENDERED_PLACEHOLDER};
 
 pub(super) struct Document<'a> {
     /// The string.
@@ -12,6 +15,7 @@ pub(super) struct Document<'a> {
     /// Its tree, whose places count from the start of the string.
     pub root: &'a Node,
     duplicates: &'a [Place],
+    comments: OnceCell<Vec<Span>>,
 }
 
 impl<'a> Document<'a> {
@@ -24,6 +28,7 @@ impl<'a> Document<'a> {
             source,
             root: &document.root,
             duplicates: &document.duplicates,
+            comments: OnceCell::new(),
         })
     }
 
@@ -68,43 +73,39 @@ impl<'a> Document<'a> {
         ))
     }
 
-    /// Reports a key that Ray ignores, and offers to rename it if a known one is near.
-    pub fn unknown_key(&self, report: &mut Report, rule: &'static Rule, unknown: UnknownKey<'_>) {
-        let key = unknown.key;
-        // A key without a value may be the piece of a value that a comma cut off.
-        let shown = if is_name(key.name) && key.field().is_set() {
-            format!("the key {}", quote(key.name))
-        } else {
-            "this key".to_owned()
-        };
-        let message = format!("Ray does not know {shown} here, and ignores it");
-        let help = key
-            .suggestion()
-            .unwrap_or_else(|| "remove it, or move it to the level where it belongs".into());
-        report
-            .add(rule, self.source, message)
-            .focus(yaml::key_within(key.field()))
-            .help(help)
-            .fix(self.rename(key));
+    /// Reports a value that Ray cannot use because of a placeholder in it.
+    pub fn unfilled_placeholder<'r>(
+        &self,
+        report: &'r mut Report,
+        at: Field<'_>,
+    ) -> &'r mut Finding {
+        let message = "this placeholder was never filled in, and Ray cannot use it as it stands";
+        self.add(report, &UNRENDERED_PLACEHOLDER, at, message)
+            .at_most(Severity::Warning)
+            .help(FILL_IT_IN)
     }
 
-    /// Gives a key the name that was meant, unless an alias shares it or Ray would refuse the map.
-    fn rename(&self, key: shape::UnknownKey<'_>) -> Option<Fix> {
-        let new_name = key.new_name()?;
-        let is_shared = key
-            .field()
-            .place()
-            .written()
-            .is_none_or(|written| written.shared);
-        let is_excluded = EXCLUSIVE
-            .iter()
-            .filter(|rivals| rivals.contains(&new_name))
-            .flat_map(|rivals| rivals.iter())
-            .any(|rival| key.map.get(rival).is_set());
-        if is_shared || is_excluded {
+    /// Puts quotes around a number or a boolean. They go in one by one, so that no edit holds the
+    /// value.
+    pub fn quote(&self, value: Field<'_>) -> Option<Fix> {
+        if value.number().is_none() && value.bool().is_none() {
             return None;
         }
-        let Focus::Within(range) = yaml::key_within(key.field()) else {
+        // An alias elsewhere may need the value as it is.
+        let written = value.place().written().filter(|written| !written.shared)?;
+        let quote_at = |at| Patch::Within(self.source.place(), at..at, "\"".into());
+        let quotes = [quote_at(written.value.start), quote_at(written.value.end)];
+        Some(Fix::safe("Quote the value", quotes))
+    }
+
+    /// Gives a key of `map` a new name, unless an alias shares it or Ray would refuse the map.
+    pub fn rename(&self, map: Field<'_>, name: &str, new_name: &str) -> Option<Fix> {
+        let field = map.get(name);
+        let is_shared = field.place().written().is_none_or(|written| written.shared);
+        if is_shared || !has_room_for(map, new_name) {
+            return None;
+        }
+        let Focus::Within(range) = yaml::key_within(field) else {
             return None;
         };
         // Even a sure spelling is a guess: it puts a setting to use that the application has
@@ -112,49 +113,53 @@ impl<'a> Document<'a> {
         let rename = Patch::Within(self.source.place(), range, new_name.into());
         Some(Fix::guess(format!("Rename to `{new_name}`"), [rename]))
     }
+
+    /// Moves an entry to another place, unless Ray would refuse the map there.
+    pub fn move_entry(&self, entry: Field<'_>, to: Place) -> Option<Fix> {
+        /// Each move reads the whole string, and a string may have as many faults as lines.
+        const LONGEST_STRING: usize = 64 * 1024;
+
+        let text = self.source.text();
+        let (home, is_there) = self.root.nearest(to.parent()?);
+        if text.len() > LONGEST_STRING || (is_there && !has_room_for(home.field(), to.last_key()?))
+        {
+            return None;
+        }
+        let comments = self.comments.get_or_init(|| {
+            let first = yaml::read(text).into_iter().next();
+            first.map(|document| document.comments).unwrap_or_default()
+        });
+        let from = entry.place();
+        let inside = Fix::guess("Move it there", [Patch::Move { from, to }]);
+        let splices = Editor::new(text)
+            .edits(self.root, comments, &inside)?
+            .splices;
+        let patches = splices
+            .into_iter()
+            .map(|splice| Patch::Within(self.source.place(), splice.span.range(), splice.text));
+        Some(Fix::guess(inside.title, patches))
+    }
+}
+
+/// Whether a map has neither this key nor one that excludes it.
+fn has_room_for(map: Field<'_>, key: &str) -> bool {
+    let is_taken = map.entries().any(|(name, _)| name == key);
+    let groups = EXCLUSIVE.iter().filter(|rivals| rivals.contains(&key));
+    let mut rivals = groups.flat_map(|rivals| rivals.iter());
+    !is_taken && !rivals.any(|rival| map.get(rival).is_set())
 }
 
 /// Keys of which Ray takes only one in a map.
-const EXCLUSIVE: [&[&str]; 3] = [
+const EXCLUSIVE: [&[&str]; 4] = [
     &["autoscaling_config", "num_replicas"],
+    &["bundle_per_worker", "bundles"],
     &["conda", "pip", "uv"],
     &["max_replicas_per_node", "placement_group_bundles"],
 ];
 
 /// Whether a key is only a name, and so can be quoted. YAML also makes a key of all of
 /// `TOKEN=secret`.
-fn is_name(key: &str) -> bool {
+pub(super) fn is_name(key: &str) -> bool {
     key.chars()
         .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-}
-
-/// A key of a map that today's Ray does not know.
-pub(super) struct UnknownKey<'a> {
-    key: shape::UnknownKey<'a>,
-    pub name: &'a str,
-    /// The key that replaced it.
-    pub renamed: Option<&'static str>,
-}
-
-/// The keys of `map` that are not among the `known` words, which are joined by spaces. One that
-/// starts with `_`, `.` or `x-` is taken to hold anchors.
-pub(super) fn unknown_keys<'a>(
-    map: Field<'a>,
-    known: &'a str,
-) -> impl Iterator<Item = UnknownKey<'a>> {
-    let holds_anchors = |name: &str| name.starts_with(['_', '.']) || name.starts_with("x-");
-    shape::unknown_keys(map, known.split(' '))
-        .filter(move |key| !holds_anchors(key.name))
-        .map(|mut key| {
-            let renamed = RENAMED
-                .iter()
-                .find(|(old, _)| *old == key.name)
-                .map(|(_, new)| *new);
-            key.meant = renamed.or(key.meant);
-            UnknownKey {
-                key,
-                name: key.name,
-                renamed,
-            }
-        })
 }

@@ -1,5 +1,6 @@
 //! The shell, `ray start`, the autoscaler, Jobs and Serve.
 
+mod accelerator_type;
 mod accelerators;
 mod autoscaler;
 mod blocking;
@@ -9,12 +10,14 @@ mod containers;
 mod demand;
 mod disk;
 mod document;
+mod embedded_shape;
 mod entrypoint;
 mod entrypoint_fixes;
 mod flag_faults;
 mod gpu_nodes;
 mod inside_pod;
 mod listeners;
+mod llm;
 mod memory;
 mod network;
 mod node_types;
@@ -25,7 +28,9 @@ mod ports;
 mod runtime_env;
 mod script;
 mod serve_config;
+mod serve_deployment;
 mod serve_lifecycle;
+mod serve_placement;
 mod serve_proxy;
 mod service_annotations;
 mod storage;
@@ -37,6 +42,7 @@ mod versions;
 mod visible_devices;
 
 super::register!(
+    accelerator_type,
     accelerators,
     autoscaler,
     command,
@@ -46,6 +52,7 @@ super::register!(
     disk,
     entrypoint,
     gpu_nodes,
+    llm,
     memory,
     network,
     node_types,
@@ -62,5 +69,7 @@ super::register!(
     tpus,
     variables,
     versions,
-    visible_devices
+    visible_devices,
+    // It keeps off what the others have faulted, so it comes last.
+    serve_placement
 );

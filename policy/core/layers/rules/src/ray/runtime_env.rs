@@ -1,13 +1,14 @@
 //! Runtime environments, of a RayJob and of Serve's applications.
 
-use rayward_base::finding::{Fix, Patch, Report, Severity, list, rules};
+use rayward_base::finding::{Report, Severity, list, rules};
 use rayward_base::tree::Field;
 use rayward_kuberay::model::{Container, JobSpec, RayVersion, RuntimeEnv, Submission, View};
 use rayward_ray::image::Image;
 use rayward_ray::shell::{self, Syntax};
-use rayward_ray::{Ray, keys};
+use rayward_ray::{Ray, schemas};
 
-use super::document::{Document, unknown_keys};
+use super::document::Document;
+use super::embedded_shape::{self, Reader};
 use super::inside_pod::{is_ambient, mount_of};
 use super::submitter;
 use crate::Context;
@@ -72,12 +73,24 @@ spec:
     ///
     /// A job's paths are read by its submitter, which has none of the head's volumes. Serve and
     /// `HTTPMode` have no submitter, and take only URIs. A requirements file is not looked for in
-    /// a remote `working_dir`.
-    UNREACHABLE_LOCAL_PATH = "unreachable-local-path", Ray, Warning {
+    /// a remote `working_dir`. It is an error in a Serve config, which every Ray refuses for it.
+    UNREACHABLE_LOCAL_PATH = "unreachable-local-path", Ray, Error {
         mirrors: "Ray working_dir.upload_working_dir_if_needed",
-        scope: Job,
-        bad: "spec:\n  submissionMode: HTTPMode\n  runtimeEnvYAML: |\n    working_dir: /srv/app",
-        good: "spec:\n  submissionMode: HTTPMode\n  runtimeEnvYAML: |\n    working_dir: s3://bucket/app.zip",
+        scope: Service,
+        bad: r"
+spec:
+  serveConfigV2: |
+    applications:
+      - import_path: app:model
+        runtime_env: {working_dir: /srv/app}
+",
+        good: r"
+spec:
+  serveConfigV2: |
+    applications:
+      - import_path: app:model
+        runtime_env: {env_vars: {PYTHONPATH: /srv/app}}
+",
     }
 }
 
@@ -89,39 +102,71 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     let Some(document) = Document::of(workload) else {
         return;
     };
-    let env = RuntimeEnv::of(document.root);
     document.repeated_keys(report, &DUPLICATE_EMBEDDED_KEY);
-    validate(context.ray, &document, env, report);
+    // KubeRay itself refuses anything but a map.
+    if document.root.entries().is_empty() {
+        return;
+    }
+    let mut checked = document.root.clone();
+    let table = (Reader::RuntimeEnv, &schemas::RUNTIME_ENV);
+    embedded_shape::check(context.ray, &document, &mut checked, table, report);
+    let env = RuntimeEnv::of(&checked);
+    check_values(context.ray, &document, env, report);
+    check_combination(&document, &[env], report);
     if let Some(submitter) = submitter::generated(workload) {
-        check_expansions(&document, *env, submitter, report);
+        check_expansions(&document, document.root.field(), submitter, report);
         check_paths_in_submitter(spec, &document, submitter, report);
     } else if spec.submission() == Some(Submission::Http) {
         let why = "in `HTTPMode` nothing uploads a local path";
-        check_only_uris(&document, env, why, report);
+        check_only_uris(&document, env, why, Severity::Warning, report);
     }
 }
 
-/// Checks what Ray checks of any runtime environment.
-pub(super) fn validate(
+/// Checks the last of a Serve replica's environments, each of which is laid over those before it.
+/// It has been through the shape check.
+pub(super) fn check_in_serve(
     ray: Ray<'_>,
     document: &Document<'_>,
-    env: RuntimeEnv<'_>,
+    layers: &[RuntimeEnv<'_>],
     report: &mut Report,
 ) {
-    for key in unknown_keys(*env, keys::RUNTIME_ENV) {
-        document.unknown_key(report, &UNKNOWN_RUNTIME_ENV_KEY, key);
+    let Some(&env) = layers.last() else { return };
+    check_values(ray, document, env, report);
+    check_combination(document, layers, report);
+
+    let why = "Serve takes no local path";
+    // Serve's schema does not look into a builder's arguments.
+    if env
+        .place()
+        .ancestors()
+        .any(|place| place.last_key() == Some("args"))
+    {
+        check_only_uris(document, env, why, Severity::Warning, report);
+        return;
     }
-    check_variables(document, env.env_vars(), report);
-    check_lists(document, env, report);
-    check_one_installer(document, env, report);
+    check_only_uris(document, env, why, Severity::Error, report);
+    check_not_null(document, env, "py_modules", report);
+    // Serve stumbles over missing variables only where it merges two environments.
+    if layers.len() > 1 {
+        for layer in layers {
+            check_not_null(document, *layer, "env_vars", report);
+        }
+    }
+}
+
+/// Reports a key with nothing after it, as when its entries are commented out.
+fn check_not_null(document: &Document<'_>, env: RuntimeEnv<'_>, key: &str, report: &mut Report) {
+    let mut entries = env.entries();
+    if let Some((_, value)) = entries.find(|(name, value)| *name == key && value.is_absent()) {
+        let fault = format!("`{key}` is empty");
+        Reader::RuntimeEnv.refuses(document, report, value, &fault, "remove it");
+    }
+}
+
+/// Checks what the shape of a runtime environment does not say.
+fn check_values(ray: Ray<'_>, document: &Document<'_>, env: RuntimeEnv<'_>, report: &mut Report) {
     check_requirements_files(ray, document, env, report);
     for packages in [env.pip(), env.uv()] {
-        if packages.entries().len() > 0 && packages.packages().is_absent() {
-            let message = "Ray refuses a map without `packages` here";
-            document
-                .add(report, &INVALID_RUNTIME_ENV, *packages, message)
-                .help("write a list of requirements");
-        }
         for requirement in packages.requirements().items() {
             check_requirement(ray, document, requirement, report);
         }
@@ -180,45 +225,57 @@ fn check_requirements_files(
         let finding = document
             .add(report, &UNREACHABLE_LOCAL_PATH, file, message)
             .help("list the packages here");
-        if !is_sure {
-            finding.at_most(Severity::Info);
-        }
+        finding.at_most(if is_sure {
+            Severity::Warning
+        } else {
+            Severity::Info
+        });
     }
 }
 
-/// Reports a string where a list belongs, and the other way round.
-fn check_lists(document: &Document<'_>, env: RuntimeEnv<'_>, report: &mut Report) {
-    for field in [env.py_modules(), env.excludes()] {
-        if field.str().is_some() {
-            let message = "Ray refuses anything but a list here";
-            document
-                .add(report, &INVALID_RUNTIME_ENV, field, message)
-                .help("put it in `[…]`");
-        }
-    }
-    if env.working_dir().has_content() {
-        let message = "Ray takes only one `working_dir`";
-        document
-            .add(report, &INVALID_RUNTIME_ENV, env.working_dir(), message)
-            .help("list the others in `py_modules`");
-    }
-}
+/// Reports keys that Ray refuses together, where the last of the `layers` brings one of them.
+fn check_combination(document: &Document<'_>, layers: &[RuntimeEnv<'_>], report: &mut Report) {
+    const INSTALLERS: [&str; 3] = ["pip", "uv", "conda"];
+    const BESIDE_IMAGE: [&str; 2] = ["config", "env_vars"];
 
-fn check_one_installer(document: &Document<'_>, env: RuntimeEnv<'_>, report: &mut Report) {
-    let installers = [
-        ("pip", *env.pip()),
-        ("uv", *env.uv()),
-        ("conda", env.conda()),
-    ];
-    let used = installers.iter().filter(|(_, field)| field.is_set());
-    let Some((_, second)) = used.clone().nth(1) else {
+    let Some(own) = layers.last() else {
         return;
     };
-    let names = list(used.map(|(name, _)| name), "and");
-    let message = format!("Ray refuses {names} together");
-    document
-        .add(report, &INVALID_RUNTIME_ENV, *second, message)
-        .help("keep one; `conda` can list pip packages");
+    // The keys of the merged environment, those of the last layer last. A null removes one.
+    let mut keys = Vec::new();
+    for (key, value) in layers.iter().flat_map(|layer| layer.entries()) {
+        keys.retain(|earlier| *earlier != key);
+        if value.is_set() {
+            keys.push(key);
+        }
+    }
+    let mut refuse = |clashing: &[&str], help: &str| {
+        let [_, .., last] = clashing else { return };
+        if !own.get(last).is_set() {
+            return;
+        }
+        let is_merged = clashing.iter().any(|key| !own.get(key).is_set());
+        let message = format!(
+            "Ray refuses {} together{}",
+            list(clashing, "and"),
+            if is_merged {
+                ", and Serve merges this environment with the application's"
+            } else {
+                ""
+            }
+        );
+        document
+            .add(report, &INVALID_RUNTIME_ENV, own.get(last), message)
+            .help(help);
+    };
+    let has_image = keys.contains(&"image_uri") || keys.contains(&"container");
+    if has_image {
+        keys.retain(|key| !BESIDE_IMAGE.contains(key));
+        refuse(&keys, "put the code and the packages in that image");
+    } else {
+        keys.retain(|key| INSTALLERS.contains(key));
+        refuse(&keys, "keep one; `conda` can list pip packages");
+    }
 }
 
 fn check_requirement(
@@ -227,14 +284,7 @@ fn check_requirement(
     requirement: Field<'_>,
     report: &mut Report,
 ) {
-    let Some(text) = requirement.str() else {
-        let message = "Ray refuses a requirement that is no string";
-        document
-            .add(report, &INVALID_RUNTIME_ENV, requirement, message)
-            .help("write `name==1.0`");
-        return;
-    };
-    if let Some(pinned) = pinned_ray(text)
+    if let Some(pinned) = pinned_ray(requirement.text())
         && let Some(running) = ray.version()
         && pinned != running
     {
@@ -244,43 +294,6 @@ fn check_requirement(
             .add(report, &INVALID_RUNTIME_ENV, requirement, message)
             .help("remove the pin: the image has Ray already");
     }
-}
-
-fn check_variables(document: &Document<'_>, variables: Field<'_>, report: &mut Report) {
-    if variables.items().len() > 0 || variables.str().is_some() {
-        let message = "Ray refuses `env_vars` that are not a map";
-        document
-            .add(report, &INVALID_RUNTIME_ENV, variables, message)
-            .help("write `NAME: value`, one to a line");
-    }
-    for (_, value) in variables.entries() {
-        if value.str().is_some() {
-            continue;
-        }
-        // The message leaves the name out, since `{TOKEN=secret}` is a name without a value.
-        let message = "the value of this variable is no string, which Ray refuses";
-        document
-            .add(report, &INVALID_RUNTIME_ENV, value, message)
-            .help("write `NAME: \"value\"`, with the value in quotes")
-            .fix(quote_value(document, value));
-    }
-}
-
-/// Puts quotes around a number or a boolean. They go in one by one, so that no edit holds the
-/// value.
-fn quote_value(document: &Document<'_>, value: Field<'_>) -> Option<Fix> {
-    if value.number().is_none() && value.bool().is_none() {
-        return None;
-    }
-    let place = value.place();
-    let written = place.written()?;
-    // An alias elsewhere may need the value as it is.
-    if written.shared {
-        return None;
-    }
-    let quote_at = |at| Patch::Within(document.source.place(), at..at, "\"".into());
-    let quotes = [quote_at(written.value.start), quote_at(written.value.end)];
-    Some(Fix::safe("Quote the value", quotes))
 }
 
 /// The version in `ray==2.9.0` or `ray[serve]==2.9.0`.
@@ -315,10 +328,11 @@ fn is_remote_without_archive(location: &str) -> bool {
 }
 
 /// Reports the local paths of an environment that is sent straight to the dashboard.
-pub(super) fn check_only_uris(
+fn check_only_uris(
     document: &Document<'_>,
     env: RuntimeEnv<'_>,
     why: &str,
+    severity: Severity,
     report: &mut Report,
 ) {
     for path in locations(env) {
@@ -328,6 +342,7 @@ pub(super) fn check_only_uris(
         let message = format!("{why}, so Ray refuses this one");
         document
             .add(report, &UNREACHABLE_LOCAL_PATH, path, message)
+            .at_most(severity)
             .help("use the URI of an archive; for code in the image, set `PYTHONPATH` instead");
     }
 }
@@ -352,6 +367,7 @@ fn check_paths_in_submitter(
         let help = "mount the volume in a `submitterPodTemplate` too, or use the URI of an archive";
         document
             .add(report, &UNREACHABLE_LOCAL_PATH, path, message)
+            .at_most(Severity::Warning)
             .related(mount, "only the head mounts it")
             .help(help);
     }

@@ -2,21 +2,22 @@
 
 use std::collections::HashMap;
 
-use rayward_base::finding::{Fix, Report, Severity, quote, rules, suggest};
-use rayward_base::tree::Field;
-use rayward_kuberay::model::{Application, RuntimeEnv, ServeConfig, ServeDeployment, View};
-use rayward_ray::{Ray, keys};
-use rayward_text::yaml::template::{FILL_IT_IN, UNRENDERED_PLACEHOLDER, placeholder};
+use rayward_base::finding::{Finding, Fix, Report, Severity, quote, rules};
+use rayward_base::tree::{Field, Node};
+use rayward_kuberay::model::{Application, ServeConfig, View};
+use rayward_ray::{Ray, schemas};
 
-use super::document::{Document, unknown_keys};
+use super::document::Document;
+use super::embedded_shape::{self, Reader};
 use super::runtime_env;
+use super::serve_deployment::DeploymentCheck;
 use crate::Context;
 
 rules! {
     /// The Serve config has a key that Serve does not know.
     ///
     /// Serve ignores it and uses its default. Keys are in snake case, unlike the rest of the
-    /// manifest.
+    /// manifest. A key of a later Ray than the image's is ignored too.
     UNKNOWN_SERVE_KEY = "unknown-serve-key", Ray, Warning {
         mirrors: "Ray serve.schema.ServeDeploySchema",
         scope: Service,
@@ -39,7 +40,8 @@ spec:
     /// The Serve config is missing, or has a value that Serve refuses.
     ///
     /// The cluster starts, but no application is deployed and the RayService never turns ready.
-    INVALID_SERVE_CONFIG = "invalid-serve-config", Ray, Warning {
+    /// It is a warning where only some releases of Ray refuse the value.
+    INVALID_SERVE_CONFIG = "invalid-serve-config", Ray, Error {
         mirrors: "Ray serve.schema.ServeDeploySchema",
         scope: Service,
         bad: "spec:\n  serveConfigV2: |\n    applications:\n      - import_path: app",
@@ -108,6 +110,7 @@ pub(super) fn check(context: &Context, report: &mut Report) {
             "there is no Serve config, so nothing is deployed and the RayService never turns ready";
         report
             .add(&INVALID_SERVE_CONFIG, source, message)
+            .at_most(Severity::Warning)
             .help("add `serveConfigV2`, or use a RayCluster");
         return;
     }
@@ -137,86 +140,50 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn check_config(&mut self) {
-        let config = ServeConfig::of(self.document.root);
-        let applications = config.applications();
-        let is_map = applications.entries().len() > 0;
-        if applications.is_absent() || is_map {
+        let mut checked = self.document.root.clone();
+        // The older form, of one application, would have a finding at each key.
+        let import_path = checked.field().get("import_path");
+        if import_path.is_set() && checked.get("applications").is_none() {
             let fault = "there is no list of `applications`";
-            self.report_refused(*applications, fault, "add `applications`");
+            self.refuse(import_path, fault, "make this an item of `applications`");
             return;
         }
-        self.check_keys(*config, keys::SERVE);
-        self.check_keys(*config.http(), keys::HTTP_OPTIONS);
-        self.check_keys(*config.grpc(), keys::GRPC_OPTIONS);
-        self.check_proxy_location(config.proxy_location());
+        self.take_own_addresses(&mut checked);
+        let table = (Reader::Serve, &schemas::SERVE);
+        embedded_shape::check(self.ray, self.document, &mut checked, table, self.report);
+
+        let config = ServeConfig::of(&checked);
         self.check_unique(config, "name", "default");
         self.check_unique(config, "route_prefix", "/");
-        for application in applications.iter() {
+        for application in config.applications().iter() {
             self.check_application(application);
         }
-        for deployment in config.deployments() {
-            self.check_deployment(deployment);
-        }
     }
 
-    /// Reports a value for which Serve refuses the whole config.
-    fn report_refused(&mut self, at: Field<'_>, fault: &str, help: &str) {
-        self.report_value(at, format!("{fault}, so Serve refuses the config"), help);
+    fn refuse(&mut self, at: Field<'_>, fault: &str, help: &str) -> &mut Finding {
+        Reader::Serve.refuses(self.document, self.report, at, fault, help)
     }
 
-    /// Reports a value that stops its own application.
-    fn report_not_deployed(&mut self, at: Field<'_>, fault: &str, help: &str) {
-        let message = format!("{fault}, so the application is not deployed");
-        self.report_value(at, message, help);
-    }
-
-    /// Reports a value that Serve cannot use, or the placeholder in it that is to blame.
-    fn report_value(&mut self, at: Field<'_>, message: String, help: &str) {
-        if placeholder(at.text()).is_some() {
-            let message =
-                "this placeholder was never filled in, and Serve cannot use it as it stands";
-            self.document
-                .add(self.report, &UNRENDERED_PLACEHOLDER, at, message)
-                .at_most(Severity::Warning)
-                .help(FILL_IT_IN);
-        } else {
-            self.document
-                .add(self.report, &INVALID_SERVE_CONFIG, at, message)
-                .help(help);
-        }
-    }
-
-    fn check_keys(&mut self, map: Field<'_>, known: &'static str) {
-        for key in unknown_keys(map, known) {
-            // Keys that only an old Ray reads pass where the cluster may run one.
-            let is_former =
-                key.renamed.is_some() || matches!(key.name, "route_prefix" | "object_store_memory");
-            if is_former && (self.ray.version().is_none() || self.ray.is_before(2, 40)) {
-                continue;
-            }
-            self.document
-                .unknown_key(self.report, &UNKNOWN_SERVE_KEY, key);
-        }
-    }
-
-    fn check_proxy_location(&mut self, field: Field<'_>) {
-        const LOCATIONS: [&str; 3] = ["EveryNode", "HeadOnly", "Disabled"];
-        let Some(location) = field.str().filter(|location| !LOCATIONS.contains(location)) else {
+    /// Reports and removes each application's `host` and `port`: the only keys of the older form
+    /// that Serve does not just ignore.
+    fn take_own_addresses(&mut self, config: &mut Node) {
+        if config.field().get("applications").items().len() == 0 {
             return;
-        };
-        let message = format!(
-            "{} is no proxy location, so Serve refuses the config",
-            quote(location)
-        );
-        let finding = self
-            .document
-            .add(self.report, &INVALID_SERVE_CONFIG, field, message)
-            .help("write `EveryNode`, `HeadOnly` or `Disabled`");
-        if let Some(meant) = suggest(location, LOCATIONS)
-            && let Some(patch) = self.document.replace(field, meant.into())
+        }
+        for application in config
+            .entry("applications")
+            .items_mut()
+            .into_iter()
+            .flatten()
         {
-            let is_same_word = location.replace(['-', '_'], "").eq_ignore_ascii_case(meant);
-            finding.fix(Fix::safe("Correct the spelling", [patch]).only_safe_if(is_same_word));
+            for key in ["host", "port"] {
+                if application.get(key).is_some()
+                    && let Some(value) = application.remove(key)
+                {
+                    let fault = "an application cannot have a host or port";
+                    self.refuse(value.field(), fault, "move it to `http_options`");
+                }
+            }
         }
     }
 
@@ -226,6 +193,9 @@ impl Checker<'_> {
         let mut seen = HashMap::new();
         for application in config.applications().iter() {
             let field = application.get(key);
+            if field.is_poisoned() {
+                continue;
+            }
             // A written `null` is not the default: it means no route at all.
             let is_written = application.entries().any(|(name, _)| name == key);
             let value = if is_written {
@@ -252,128 +222,64 @@ impl Checker<'_> {
     }
 
     fn check_application(&mut self, application: Application<'_>) {
-        self.check_keys(*application, keys::APPLICATION);
-
-        // A misspelt `import_path` has its finding already.
-        let mut unknown = unknown_keys(*application, keys::APPLICATION);
         let import_path = application.import_path();
-        if !is_import_path(import_path.text()) && !unknown.any(|key| key.name.starts_with("import"))
-        {
+        if import_path.str().is_some_and(|path| !is_import_path(path)) {
             let fault = "`import_path` does not name a module and a variable";
-            self.report_refused(import_path, fault, "write it as `module:app`");
+            self.refuse(import_path, fault, "write it as `module:app`");
         }
-
+        if application.name().str() == Some("") {
+            self.refuse(
+                application.name(),
+                "the name is empty",
+                "write one, or leave it out",
+            );
+        }
         let route = application.route_prefix();
         if let Some(text) = route.str()
             && !is_route_prefix(text)
         {
-            let fault = format!("{} is no route prefix", quote(text));
-            let help = "start it with `/`, end it without, and use no braces";
-            self.report_not_deployed(route, &fault, help);
+            self.report_route(route, text);
         }
 
-        for field in [application.host(), application.port()] {
-            if field.is_set() {
-                let fault = "an application cannot have a host or port";
-                self.report_refused(field, fault, "move it to `http_options`");
+        let environment = application.runtime_env();
+        runtime_env::check_in_serve(self.ray, self.document, &[environment], self.report);
+        for deployment in application.deployments().iter() {
+            let layers = [environment, deployment.actor().runtime_env()];
+            runtime_env::check_in_serve(self.ray, self.document, &layers, self.report);
+            let mut options = DeploymentCheck {
+                ray: self.ray,
+                document: self.document,
+                reader: Reader::Serve,
+                report: self.report,
+            };
+            options.check(deployment);
+
+            let scales_itself =
+                deployment.autoscaling().is_set() || deployment.replicas().text() == "auto";
+            if scales_itself && application.get("external_scaler_enabled").is_true() {
+                let fault =
+                    "this deployment scales itself, which `external_scaler_enabled` excludes";
+                self.refuse(deployment.name(), fault, "remove one of the two")
+                    .at_most(Severity::Warning);
             }
         }
-        self.check_runtime_env(application.runtime_env());
     }
 
-    fn check_runtime_env(&mut self, env: RuntimeEnv<'_>) {
-        runtime_env::validate(self.ray, self.document, env, self.report);
-        runtime_env::check_only_uris(self.document, env, "Serve takes no local path", self.report);
-    }
-
-    fn check_deployment(&mut self, deployment: ServeDeployment<'_>) {
-        let actor = deployment.actor();
-        let scaling = deployment.autoscaling();
-        self.check_keys(*deployment, keys::DEPLOYMENT);
-        self.check_keys(*actor, keys::ACTOR_OPTIONS);
-        self.check_keys(*scaling, keys::AUTOSCALING);
-        self.check_runtime_env(actor.runtime_env());
-        if deployment.name().is_absent() {
-            let fault = "this deployment has no `name`";
-            self.report_refused(*deployment, fault, "name it as in the code");
-        }
-        self.check_replicas(deployment);
-        if deployment.bundles().is_set() && deployment.replicas_per_node().is_set() {
-            let fault = "`max_replicas_per_node` excludes `placement_group_bundles`";
-            self.report_refused(deployment.replicas_per_node(), fault, "remove one of them");
-        }
-        for map in [*deployment, *actor, *scaling] {
-            for (key, value) in map.entries() {
-                self.check_number(key, value);
-            }
-        }
-        self.check_bounds(deployment);
-    }
-
-    fn check_replicas(&mut self, deployment: ServeDeployment<'_>) {
-        let replicas = deployment.replicas();
-        let scaling = deployment.autoscaling();
-        if replicas.int().is_some() && scaling.is_set() {
-            let message =
-                "a fixed `num_replicas` excludes `autoscaling_config`, so Serve refuses the config";
-            let finding = self
-                .document
-                .add(
-                    self.report,
-                    &FIXED_AND_AUTOSCALED_REPLICAS,
-                    replicas,
-                    message,
-                )
-                .help("remove one of them, or write `num_replicas: auto`");
-            // `auto` came with Ray 2.10, and raises a maximum that is not written from 1 to 100.
-            if scaling.max().is_set()
-                && !self.ray.is_before(2, 10)
-                && let Some(patch) = self.document.replace(replicas, "auto".into())
-            {
-                finding.fix(Fix::guess("Write `auto`", [patch]));
-            }
-            return;
-        }
-        let is_too_few = replicas.int().is_some_and(|number| number < 1);
-        let is_other_word = replicas.str().is_some_and(|text| text != "auto");
-        if is_too_few || is_other_word {
-            let fault = "`num_replicas` is neither a number from 1 nor `auto`";
-            self.report_refused(replicas, fault, "write a number without quotes");
-        }
-    }
-
-    fn check_number(&mut self, key: &str, field: Field<'_>) {
-        let Some((allowed, wanted)) = wanted_number(key) else {
-            return;
-        };
-        // Serve reads a number in quotes, but none with a unit.
-        let number = field.number().or_else(|| field.text().parse().ok());
-        if field.is_set() && !number.is_some_and(|number| allowed.contains(number)) {
-            let fault = format!("{} is not {wanted}", quote(key));
-            self.report_not_deployed(field, &fault, &format!("write {wanted}"));
-        }
-    }
-
-    fn check_bounds(&mut self, deployment: ServeDeployment<'_>) {
-        const HELP: &str = "set `min_replicas` and `max_replicas` around it";
-
-        let scaling = deployment.autoscaling();
-        // `num_replicas: auto` has a higher default.
-        let default_max = if deployment.replicas().is_set() {
-            100
-        } else {
-            1
-        };
-        let min = scaling.min().int().unwrap_or(1);
-        let max = scaling.max().int().unwrap_or(default_max);
-        if min > max {
-            let fault = format!("`min_replicas` is {min}, above `max_replicas` ({max})");
-            self.report_not_deployed(scaling.min(), &fault, HELP);
-        } else if let Some(initial) = scaling.initial().int()
-            && !(min..=max).contains(&initial)
-        {
-            let fault = format!("`initial_replicas` is {initial}, outside {min} to {max}");
-            self.report_not_deployed(scaling.initial(), &fault, HELP);
+    fn report_route(&mut self, route: Field<'_>, text: &str) {
+        let fault = format!("{} is no route prefix", quote(text));
+        let help = "start it with `/`, end it without, and use no braces";
+        let meant = format!("/{}", text.trim_matches('/'));
+        let is_plain = meant
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c));
+        let is_taken = self.ray.serve_config().is_some_and(|config| {
+            let mut routes = config.applications().iter().map(Application::route_prefix);
+            routes.any(|other| other.str().unwrap_or("/") == meant)
+        });
+        let patch = self.document.replace(route, meant.clone());
+        let finding = self.refuse(route, &fault, help);
+        if is_plain && !is_taken {
+            finding.fix(patch.map(|patch| Fix::guess(format!("Write `{meant}`"), [patch])));
         }
     }
 }
@@ -388,40 +294,4 @@ fn is_import_path(text: &str) -> bool {
 
 fn is_route_prefix(text: &str) -> bool {
     text == "/" || (text.starts_with('/') && !text.ends_with('/') && !text.contains(['{', '}']))
-}
-
-/// The numbers that a key takes.
-#[derive(Clone, Copy)]
-enum Allowed {
-    FromZero,
-    AboveZero,
-    /// -1 stands for no limit.
-    AboveZeroOrUnlimited,
-}
-
-impl Allowed {
-    fn contains(self, number: f64) -> bool {
-        match self {
-            Self::FromZero => number >= 0.0,
-            Self::AboveZero => number > 0.0,
-            Self::AboveZeroOrUnlimited => number > 0.0 || number == -1.0,
-        }
-    }
-}
-
-/// What a key takes and how a message says that, if it takes a number.
-fn wanted_number(key: &str) -> Option<(Allowed, &'static str)> {
-    Some(match key {
-        "max_queued_requests" => (Allowed::AboveZeroOrUnlimited, "a number above 0, or -1"),
-        "max_ongoing_requests" | "target_ongoing_requests" => {
-            (Allowed::AboveZero, "a number above 0")
-        }
-        "health_check_period_s" | "health_check_timeout_s" => {
-            (Allowed::AboveZero, "a time in seconds above 0")
-        }
-        "num_cpus" | "num_gpus" => (Allowed::FromZero, "a plain number, such as 0.5"),
-        "memory" => (Allowed::FromZero, "a plain number of bytes"),
-        time if time.ends_with("_s") => (Allowed::FromZero, "a plain number of seconds"),
-        _ => return None,
-    })
 }
