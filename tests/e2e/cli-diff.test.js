@@ -137,6 +137,20 @@ commandTest("a new operator delivers what a service had held back", SERVICE, (cl
   assert.deepEqual([created("--kuberay 1.8"), created("--from-kuberay 1.7")], [0, 2]);
 });
 
+commandTest("the peak is held against a quota, in which the running cluster counts once", SERVICE, (cli) => {
+  const peakFit = (/** @type {number} */ gpus, /** @type {number} */ used) => {
+    const input = `apiVersion: v1
+kind: ResourceQuota
+metadata: {name: team}
+spec: {hard: {requests.nvidia.com/gpu: ${gpus}, count/rayservices.ray.io: 1}}
+status: {used: {requests.nvidia.com/gpu: ${used}, count/rayservices.ray.io: 1}}\n`;
+    return cli.json("diff old.yaml new.yaml --cluster -", { input }).changes[0].peakFit;
+  };
+  assert.deepEqual(peakFit(16, 8), { fits: true, room: "quotas", reasons: [] });
+  assert.equal(peakFit(16, 9).fits, false);
+  assert.match(peakFit(12, 0).reasons[0], /^gpu: the ResourceQuota `team`/);
+});
+
 commandTest("the peak is held against the nodes, and running Pods count once", SERVICE, (cli) => {
   const fits = (/** @type {string} */ cluster) =>
     cli.json("diff old.yaml new.yaml --cluster -", { input: cluster }).changes[0].peakFit?.fits;

@@ -45,6 +45,14 @@ struct GroupAt {
     group: usize,
 }
 
+/// A plan in which some groups at zero have a replica.
+struct Outcome<'a> {
+    clusters: Vec<PlannedCluster<'a>>,
+    /// The plan takes groups in their order, whereas such a replica really comes last. So where it
+    /// displaces Pods that run without it, it is the one to be stopped, and this says why.
+    displaced: Option<Stop>,
+}
+
 /// Adds the Pods that the autoscaler launches for the demands.
 pub(super) fn add_launched(clusters: &mut [PlannedCluster<'_>], plan: &Plan) {
     let Some(answer) = &plan.autoscale else {
@@ -54,7 +62,11 @@ pub(super) fn add_launched(clusters: &mut [PlannedCluster<'_>], plan: &Plan) {
         return;
     };
     for (group, pods) in &answer.round.launch {
-        cluster.grow(group, *pods);
+        // The round starts from the desired size, which a plan at the minimum falls short of.
+        let mut sets = cluster.groups.iter().zip(&cluster.workload.groups);
+        let own = sets.find(|(set, _)| set.name == *group);
+        let missing = own.map_or(0, |(set, rendered)| (rendered.count - set.wanted).max(0));
+        cluster.grow(group, pods.saturating_add(missing));
     }
 }
 
@@ -103,7 +115,7 @@ pub(super) fn first_pods<'a>(
             set.wanted = set.hosts;
         }
         run_steps(&mut clusters);
-        clusters
+        Outcome::new(clusters, planned)
     };
 
     // Most groups start even if all do so at once, which takes one plan to find out.
@@ -111,12 +123,12 @@ pub(super) fn first_pods<'a>(
     let mut tried_alone = 0;
     let mut answers: Vec<ClusterFirstPods> = Vec::new();
     for &at in &idle {
-        let mut stop = obstacle(at, planned, &together);
+        let mut stop = together.obstacle(at);
         let mut caveat = None;
         if stop.is_some() && idle.len() > 1 {
             if tried_alone < MOST_TRIED_ALONE {
                 tried_alone += 1;
-                stop = obstacle(at, planned, &plan_with(&[at]));
+                stop = plan_with(&[at]).obstacle(at);
             } else {
                 caveat = Some("that is if every group at zero gets a replica at once".to_owned());
             }
@@ -139,24 +151,28 @@ pub(super) fn first_pods<'a>(
     answers
 }
 
-/// What stops the new replica. The plan takes groups in their order, whereas this replica really
-/// comes last. So where it displaces Pods that run without it, it is the one to be stopped.
-fn obstacle(
-    at: GroupAt,
-    without: &[PlannedCluster<'_>],
-    with: &[PlannedCluster<'_>],
-) -> Option<Stop> {
-    if let Some(stop) = with[at.cluster].groups[at.group].stops.first() {
-        return Some(stop.clone());
+impl<'a> Outcome<'a> {
+    fn new(with: Vec<PlannedCluster<'a>>, without: &[PlannedCluster<'a>]) -> Self {
+        let before = without.iter().flat_map(PlannedCluster::pod_sets);
+        let after = with.iter().flat_map(PlannedCluster::pod_sets);
+        let displaced = before.zip(after).find_map(|(before, after)| {
+            let stop = after
+                .stops
+                .last()
+                .filter(|_| after.count() < before.count())?;
+            let name = quote(&after.name);
+            let reason = format!("it needs the room that the Pods of {name} take");
+            Some(Stop::new(stop.step, reason))
+        });
+        Self {
+            clusters: with,
+            displaced,
+        }
     }
-    let before = without.iter().flat_map(PlannedCluster::pod_sets);
-    let after = with.iter().flat_map(PlannedCluster::pod_sets);
-    let mut pairs = before.zip(after);
-    let (_, displaced) = pairs.find(|(before, after)| after.count() < before.count())?;
-    let stop = displaced.stops.last()?;
-    let reason = format!(
-        "it needs the room that the Pods of {} take",
-        quote(&displaced.name)
-    );
-    Some(Stop::new(stop.step, reason))
+
+    /// What stops the new replica of a group.
+    fn obstacle(&self, at: GroupAt) -> Option<Stop> {
+        let own = self.clusters[at.cluster].groups[at.group].stops.first();
+        own.or(self.displaced.as_ref()).cloned()
+    }
 }

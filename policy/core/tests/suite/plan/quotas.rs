@@ -6,8 +6,7 @@ use rayward_core::{Settings, analyze};
 
 use super::{assert_mentions, cluster, group, plan_with};
 
-const NODE: &str =
-    "kind: Node\nmetadata: {name: a}\nstatus: {allocatable: {cpu: 8, pods: 110}}\n---\n";
+const NODE: &str = "kind: Node\nmetadata: {name: a}\nstatus: {allocatable: {cpu: 8, memory: 8Gi, pods: 110}}\n---\n";
 
 fn quota(hard: &str, rest: &str) -> String {
     format!("kind: ResourceQuota\nmetadata: {{name: team}}\nspec: {{hard: {{{hard}}}}}\n{rest}\n")
@@ -260,6 +259,16 @@ fn check_is_quiet_where_the_quota_may_not_bite() {
     let elsewhere = quota("cpu: 1", "").replace("name: team", "name: team, namespace: other");
     assert!(warnings(&workers(3), &elsewhere).is_empty());
     assert!(warnings(&workers(3), &quota("cpu: '${CPUS}'", "")).is_empty());
+}
+
+#[test]
+fn check_takes_the_namespace_from_the_settings() {
+    let held = quota("cpu: 1", "").replace("name: team", "name: team, namespace: ml");
+    let text = format!("{}---\napiVersion: v1\n{held}", workers(3));
+    let settings: Settings = serde_yaml::from_str("namespace: ml").unwrap();
+    let analysis = analyze(&text, &settings);
+    let mut rules = analysis.findings().map(|it| it.rule.name);
+    assert!(rules.any(|rule| rule == "exceeds-resource-quota"));
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use rayward_base::finding::quote;
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Gate, Release, Target};
-use rayward_kuberay::model::{BatchJob, Object, Pod, PodSpec, View};
-use rayward_kuberay::render::{Creation, Workload, keys};
+use rayward_kuberay::model::{BatchJob, Object, PodSpec, View};
+use rayward_kuberay::render::{Creation, Workload};
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Owner};
 use super::limit_range::defaults_conflict;
 use super::{ClusterQuota, GroupQuota};
 use crate::planned::Upgrade;
@@ -39,22 +39,14 @@ struct Creator<'a, 'l> {
     has_doubt: bool,
 }
 
-pub(super) fn create(cluster: &mut PlannedCluster<'_>, ledger: &mut Ledger<'_>) -> ClusterQuota {
+pub(super) fn create<'a, 'c: 'a>(
+    cluster: &mut PlannedCluster<'c>,
+    ledger: &mut Ledger<'a>,
+) -> ClusterQuota {
     let workload = cluster.workload;
     let resource = Object::of(&workload.decoded);
     let objects = objects_of(cluster);
-    if cluster.upgrade == Some(Upgrade::First) {
-        for set in &cluster.groups {
-            ledger.release_unlisted(set);
-        }
-    }
-    let lists_pods = ledger.release_pods(|pod| is_own(cluster, pod));
-    if lists_pods || cluster.upgrade == Some(Upgrade::First) {
-        ledger.release_object(resource);
-        for (_, object) in &objects {
-            ledger.release_object(*object);
-        }
-    }
+    release(cluster, &objects, ledger);
     let in_phase = |phase| {
         let objects = objects.iter().filter(move |(own, _)| *own == phase);
         objects.map(|(_, object)| *object)
@@ -109,15 +101,31 @@ fn objects_of<'a>(cluster: &PlannedCluster<'a>) -> Vec<(Phase, Object<'a>)> {
     objects
 }
 
-/// Whether a Pod of the cluster's namespace is one whose place the planned Pods take.
-fn is_own(cluster: &PlannedCluster<'_>, pod: Pod<'_>) -> bool {
-    let labels = pod.metadata().labels();
-    let job = cluster
-        .workload
-        .job()
-        .and_then(|job| job.metadata().name().str());
-    cluster.replaces.contains(&labels.get(keys::CLUSTER).text())
-        || (job.is_some() && labels.get("job-name").str() == job)
+/// Gives back what the quotas hold for a cluster that runs already, since it is charged anew.
+fn release<'a>(
+    cluster: &PlannedCluster<'a>,
+    objects: &[(Phase, Object<'_>)],
+    ledger: &mut Ledger<'a>,
+) {
+    let mut is_running = cluster.upgrade == Some(Upgrade::First);
+    if is_running {
+        for set in &cluster.groups {
+            ledger.release_unlisted(set);
+        }
+    }
+    for name in &cluster.replaces {
+        is_running |= ledger.release_pods(Owner::Cluster(name));
+    }
+    if !is_running {
+        return;
+    }
+    if let Some(job) = cluster.workload.job() {
+        ledger.release_pods(Owner::Job(job.metadata().name().text()));
+    }
+    ledger.release_object(Object::of(&cluster.workload.decoded));
+    for (_, object) in objects {
+        ledger.release_object(*object);
+    }
 }
 
 fn phase(object: Object<'_>, workload: Kind) -> Phase {

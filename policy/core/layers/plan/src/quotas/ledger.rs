@@ -1,8 +1,11 @@
 //! The LimitRanges and ResourceQuotas of one namespace, with what has been charged so far.
 
+use std::collections::HashMap;
+
 use rayward_base::finding::quote;
 use rayward_base::tree::Field;
 use rayward_kuberay::model::{Object, Pod, PodSpec, View};
+use rayward_kuberay::render::keys;
 
 use super::limit_range::LimitRange;
 use super::resource_quota::{self, Quota};
@@ -15,8 +18,16 @@ pub(super) struct Ledger<'a> {
     pub ranges: Vec<&'a LimitRange<'a>>,
     quotas: Vec<Quota<'a>>,
     default_class: Option<&'a str>,
-    /// The Pods that are there already, and that no planned cluster has claimed as its own.
-    live_pods: Vec<Pod<'a>>,
+    /// The Pods of Ray that are there already, until a planned cluster claims them as its own.
+    live_pods: HashMap<Owner<'a>, Vec<Pod<'a>>>,
+}
+
+/// What a live Pod belongs to, by name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Owner<'a> {
+    Cluster(&'a str),
+    /// A RayJob's submitter Job.
+    Job(&'a str),
 }
 
 /// How many Pods of a set the API server takes.
@@ -53,12 +64,20 @@ impl<'a> Ledger<'a> {
                 }
             }
         }
+        let mut by_owner: HashMap<_, Vec<_>> = HashMap::new();
+        for pod in live_pods {
+            let labels = pod.metadata().labels();
+            let cluster = labels.get(keys::CLUSTER).str().map(Owner::Cluster);
+            if let Some(owner) = cluster.or(labels.get("job-name").str().map(Owner::Job)) {
+                by_owner.entry(owner).or_default().push(pod);
+            }
+        }
         Self {
             namespace,
             ranges,
             quotas,
             default_class,
-            live_pods,
+            live_pods: by_owner,
         }
     }
 
@@ -89,9 +108,11 @@ impl<'a> Ledger<'a> {
 
     /// Gives back the room of the live Pods that a planned cluster takes the place of. True if
     /// there are any.
-    pub fn release_pods(&mut self, is_own: impl Fn(Pod<'_>) -> bool) -> bool {
-        let before = self.live_pods.len();
-        for pod in self.live_pods.extract_if(.., |pod| is_own(*pod)) {
+    pub fn release_pods(&mut self, owner: Owner<'a>) -> bool {
+        let Some(pods) = self.live_pods.remove(&owner) else {
+            return false;
+        };
+        for pod in pods {
             let usage = usage::of_live_pod(*pod);
             for quota in &mut self.quotas {
                 if quota.counts_pod(pod.spec(), None) {
@@ -99,7 +120,7 @@ impl<'a> Ledger<'a> {
                 }
             }
         }
-        self.live_pods.len() < before
+        true
     }
 
     /// The same for another object of a cluster that runs.

@@ -12,21 +12,21 @@ use crate::{Amounts, Step, Stop};
 
 const POD_LEVEL: [&str; 2] = ["cpu", "memory"];
 
-pub(super) struct LimitRange<'a> {
+pub(crate) struct LimitRange<'a> {
     pub object: Field<'a>,
     limits: Vec<Limit<'a>>,
 }
 
 /// An item of `spec.limits`.
-struct Limit<'a> {
-    field: Field<'a>,
+pub(crate) struct Limit<'a> {
+    pub field: Field<'a>,
     /// `Container`, `Pod` or `PersistentVolumeClaim`.
     kind: &'a str,
-    min: Amounts,
-    max: Amounts,
+    pub min: Amounts,
+    pub max: Amounts,
     ratio: Amounts,
-    default_limit: Amounts,
-    default_request: Amounts,
+    pub default_limit: Amounts,
+    pub default_request: Amounts,
 }
 
 /// What a container, Pod or claim states of one resource.
@@ -47,7 +47,7 @@ struct Breach<'a> {
 }
 
 /// The LimitRanges in the order of their names, unless one has an error.
-pub(super) fn read<'a>(objects: &Objects<'a>) -> Option<Vec<LimitRange<'a>>> {
+pub(crate) fn read<'a>(objects: &Objects<'a>) -> Option<Vec<LimitRange<'a>>> {
     let mut ranges = objects.read(&INVALID_QUOTAS, |object, form| {
         let items = form.items(object.get("spec").get("limits"));
         let limits = items.into_iter().map(|item| Limit::read(item, form));
@@ -124,11 +124,11 @@ pub(super) fn defaults_conflict(ranges: &[&LimitRange<'_>], pod: PodSpec<'_>) ->
 }
 
 impl<'a> LimitRange<'a> {
-    fn name(&self) -> &'a str {
+    pub fn name(&self) -> &'a str {
         Object::over(self.object).metadata().name().text()
     }
 
-    fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Limit<'a>> {
+    pub fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Limit<'a>> {
         self.limits.iter().filter(move |limit| limit.kind == kind)
     }
 

@@ -6,7 +6,7 @@
 
 mod creation;
 mod ledger;
-mod limit_range;
+pub(crate) mod limit_range;
 mod resource_quota;
 mod usage;
 
@@ -135,7 +135,10 @@ pub(super) fn answer(
 
 fn ranges_of<'a>(ranges: &'a [LimitRange<'a>], namespace: &str) -> Vec<&'a LimitRange<'a>> {
     let in_namespace = |range: &&LimitRange<'_>| governs(range.object, namespace);
-    ranges.iter().filter(in_namespace).collect()
+    let mut ranges: Vec<_> = ranges.iter().filter(in_namespace).collect();
+    // One among the manifests may name no namespace, and still replace that of the cluster.
+    ranges.dedup_by_key(|range| range.name());
+    ranges
 }
 
 /// The class that the API server gives a Pod without one: of several defaults, the lowest.

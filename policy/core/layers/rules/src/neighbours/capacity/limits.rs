@@ -6,7 +6,7 @@ use rayward_index::{Neighbour, ObjectKind};
 use rayward_plan::{At, Cause, Trial};
 
 use crate::Context;
-use crate::neighbours::lookup::{governs, is_unfinished, namespace};
+use crate::neighbours::lookup::{governs, is_rewritten_by_kustomize, is_unfinished, namespace};
 
 /// The neighbours of some kinds that may act on a workload.
 pub(super) struct Limits<'a> {
@@ -16,20 +16,21 @@ pub(super) struct Limits<'a> {
 }
 
 impl<'a> Limits<'a> {
-    /// `None` if there is no object of the kinds in `needed`, or if a tool has yet to fill in part
-    /// of an object. Those of the kinds in `also` are asked for only then.
+    /// `None` if there is no object of the kinds in `needed`, or if a tool has yet to fill in or
+    /// patch the objects. Those of the kinds in `also` are asked for only then.
     pub fn gather(
         context: &'a Context<'a>,
         needed: &[ObjectKind],
         also: &[ObjectKind],
     ) -> Option<Self> {
-        let namespace = namespace(context.workload);
+        let workload = context.workload;
+        let namespace = namespace(workload).or(Some(workload.target.namespace()));
         let of_kinds = |kinds: &[ObjectKind]| -> Vec<&'a Neighbour> {
             let all = kinds.iter().flat_map(|kind| context.neighbours.all(*kind));
             all.filter(|object| governs(object, namespace)).collect()
         };
         let mut neighbours = of_kinds(needed);
-        if neighbours.is_empty() {
+        if neighbours.is_empty() || is_rewritten_by_kustomize(context.neighbours) {
             return None;
         }
         neighbours.extend(of_kinds(also));
