@@ -7,12 +7,17 @@ use crate::analysis::Item;
 use crate::finding::count;
 use crate::{Analysis, Settings};
 
-/// The kinds among the manifests that a plan uses. Each acts alone, whereas one of Kueue's objects
-/// says little without the others.
-const APPLIED_KINDS: [ObjectKind; 3] = [
+/// The kinds among the manifests that a plan uses.
+const APPLIED_KINDS: [ObjectKind; 9] = [
     ObjectKind::LIMIT_RANGE,
     ObjectKind::RESOURCE_QUOTA,
     ObjectKind::PRIORITY_CLASS,
+    ObjectKind::NAMESPACE,
+    ObjectKind::kueue("ClusterQueue"),
+    ObjectKind::kueue("LocalQueue"),
+    ObjectKind::kueue("ResourceFlavor"),
+    ObjectKind::kueue("Cohort"),
+    ObjectKind::kueue("WorkloadPriorityClass"),
 ];
 
 /// Plans the clusters of these manifests, as if they were applied in this order.

@@ -31,10 +31,17 @@ impl ObjectKind {
     pub const SERVICE: Self = Self::core("Service");
     /// The content of a `kustomization.yaml`.
     pub const KUSTOMIZATION: Self = Self::new("kustomize.config.k8s.io", "Kustomization");
+    /// The settings of Kueue's controller.
+    pub const KUEUE_CONFIGURATION: Self = Self::new("config.kueue.x-k8s.io", "Configuration");
 
     /// A kind of this API group.
     pub const fn new(group: &'static str, name: &'static str) -> Self {
         Self { group, name }
+    }
+
+    /// One of Kueue's kinds.
+    pub const fn kueue(name: &'static str) -> Self {
+        Self::new("kueue.x-k8s.io", name)
     }
 
     /// A kind whose `apiVersion` is just `v1`.

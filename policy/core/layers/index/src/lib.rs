@@ -22,3 +22,4 @@ pub use links::Relation;
 pub use neighbour::Neighbour;
 pub use neighbours::{Neighbours, Questions};
 pub use routes::{Backend, backends, service_of_host};
+pub use summary::KUEUE_CONFIG_MAP;

@@ -3,12 +3,17 @@
 use std::sync::Arc;
 
 use rayward_base::finding::{Elsewhere, Locate};
-use rayward_base::tree::{Lines, Node, Place, Text};
+use rayward_base::tree::{Lines, Node, Offset, Place, Text};
 
 use crate::ObjectKind;
 use crate::kept::Kept;
 use crate::links::{Link, links};
 use crate::summary::summarise;
+
+const NAMELESS: [ObjectKind; 2] = [ObjectKind::KUSTOMIZATION, ObjectKind::KUEUE_CONFIGURATION];
+
+/// No rule looks for these, and a dump of a cluster is mostly made of them.
+const NEVER_ASKED_FOR: [&str; 5] = ["Pod", "Event", "ReplicaSet", "EndpointSlice", "Lease"];
 
 /// An object as other objects see it.
 #[derive(Clone, Debug)]
@@ -31,6 +36,8 @@ pub struct Neighbour {
     /// Its path in its document, such as `items[3]`. It is empty for the root.
     path: String,
     summary: Kept,
+    /// If its text is a batch, the name of the whole file and what comes before the batch.
+    pub(crate) whole: Option<Arc<(Arc<str>, Offset)>>,
 }
 
 impl Neighbour {
@@ -39,10 +46,13 @@ impl Neighbour {
     pub fn new(object: &Node, file: &Arc<str>, lines: &Lines<'_>) -> Option<Self> {
         let field = object.field();
         let kind = field.get("kind").str()?;
+        if NEVER_ASKED_FOR.contains(&kind) {
+            return None;
+        }
         let name = match field.get("metadata").get("name").str() {
             Some(name) => name,
-            // It needs no name. That of its file keeps it apart from any other.
-            None if kind == ObjectKind::KUSTOMIZATION.name => file,
+            // These need no name. That of the file keeps each apart from any other.
+            None if NAMELESS.iter().any(|nameless| nameless.name == kind) => file,
             None => return None,
         };
         let namespace = field
@@ -62,6 +72,7 @@ impl Neighbour {
             name: name.into(),
             file: file.clone(),
             faults: Vec::new(),
+            whole: None,
             links: links(field, group, kind),
             path: object.origin.place.to_string(),
             summary: Kept::new(&summarise(object, group, kind), lines),
@@ -93,10 +104,18 @@ impl Neighbour {
         let inner = place.to_string();
         let needs_dot = !self.path.is_empty() && inner.starts_with(|c| c != '[');
         let path = format!("{}{}{inner}", self.path, if needs_dot { "." } else { "" });
-        Elsewhere {
-            file: self.file.clone(),
-            path,
-            region: self.summary.region_at(&place),
+        let region = self.summary.region_at(&place);
+        match self.whole.as_deref() {
+            Some((file, offset)) => Elsewhere {
+                file: file.clone(),
+                path: offset.path(&path),
+                region: offset.region(region),
+            },
+            None => Elsewhere {
+                file: self.file.clone(),
+                path,
+                region,
+            },
         }
     }
 

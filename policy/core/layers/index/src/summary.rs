@@ -8,6 +8,9 @@ use rayward_base::tree::{Node, Value};
 /// The copy of the whole object that `kubectl apply` keeps in it. A Secret's holds the values.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// The name of the ConfigMap that holds Kueue's `Configuration`.
+pub const KUEUE_CONFIG_MAP: &str = "kueue-manager-config";
+
 /// The object without the parts that no rule about its neighbours reads.
 pub fn summarise(object: &Node, group: &str, kind: &str) -> Node {
     if group == "ray.io" {
@@ -17,9 +20,14 @@ pub fn summarise(object: &Node, group: &str, kind: &str) -> Node {
     remove(&mut summary, &["metadata", "managedFields"]);
     remove(&mut summary, &["metadata", "annotations", LAST_APPLIED]);
     match kind {
+        "ConfigMap" if is_kueue_config(object) => {}
         "Secret" | "ConfigMap" => keep_only_keys(&mut summary),
         "CustomResourceDefinition" => remove(&mut summary, &["spec"]),
-        "Node" => remove(&mut summary, &["status", "images"]),
+        "Node" => {
+            for part in ["addresses", "conditions", "images", "nodeInfo"] {
+                remove(&mut summary, &["status", part]);
+            }
+        }
         "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "Job" => {
             remove(&mut summary, &["spec", "template", "spec"]);
         }
@@ -43,6 +51,11 @@ fn of_ray_resource(object: &Node) -> Node {
         *summary.entry("metadata").entry("name") = name.clone();
     }
     summary
+}
+
+/// Kueue's settings decide what it counts, and hold no secret.
+fn is_kueue_config(config_map: &Node) -> bool {
+    config_map.field().get("metadata").get("name").text() == KUEUE_CONFIG_MAP
 }
 
 fn keep_only_keys(object: &mut Node) {

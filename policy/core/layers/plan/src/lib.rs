@@ -7,6 +7,7 @@
 
 mod amounts;
 mod autoscale;
+mod condensed;
 mod fleet;
 mod growth;
 mod input;
@@ -28,23 +29,25 @@ mod task_groups;
 mod trial;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 pub use amounts::Amounts;
 pub use autoscale::{Autoscale, DemandFlow, Landing, Round};
+pub use condensed::{condense, is_condensed};
 pub use fleet::{Fleet, FleetMember, FleetSum, Trouble};
 pub use growth::{ClusterFirstPods, FirstPod};
 pub use input::Input;
 use inventory::{Inventory, SideTexts};
 use json::{by_name, some_by_name};
-pub use kueue::{KueueAnswer, Objection, Reservation};
+pub use kueue::{Ending, KueueAnswer, Objection, Reservation};
 pub use placement::{ClusterPlacement, EqualNodes, GroupPlacement, NodeSummary};
 use planned::PlannedCluster;
 pub use pods::{Cause, PodSet, Step, Stop};
 pub use pools::{Aim, Misfit, NewNodes, PoolShare, Pools, may_fit_a_node};
-pub use prices::Cost;
+pub use prices::{Cost, money};
 pub use queues::{Gang, QueueUse, Verdict};
 pub use quotas::{ClusterQuota, GroupQuota};
-use rayward_base::finding::{Severity, quote};
+use rayward_base::finding::{Severity, count, quote};
 use rayward_base::settings::Settings;
 use rayward_base::tree::Node;
 use rayward_launcher::VmCluster;
@@ -132,6 +135,9 @@ pub struct Plan {
     /// What Ray's autoscaler does about the demands, or else about Serve's replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscale: Option<Autoscale>,
+    /// For each cluster with pods that never run, how many of them each step stops.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stopped: BTreeMap<String, BTreeMap<Step, i64>>,
     /// Whether each group that is at zero could get its first pod.
     #[serde(
         rename = "firstPods",
@@ -172,7 +178,9 @@ pub fn plan(
         });
     }
     let mut clusters = planned::clusters(&scheduled, rays, inputs.at, &mut plan.notes);
-    if !inputs.is_second_cluster {
+    if inputs.is_second_cluster {
+        planned::mark_upgrade(&mut clusters);
+    } else {
         fleet::claim_running_pods(&mut clusters, &inventory.pods);
     }
 
@@ -204,9 +212,13 @@ pub fn plan(
     planned::note_suspended(&clusters, &mut plan.notes);
     plan.sizes = clusters.iter().map(sizes::of).collect();
     schedule_pods(&mut clusters, &inventory, settings, &mut plan);
+    plan.stopped = pods::stopped(&clusters);
     fleet::answer(&clusters, inputs.prices, settings, &mut plan);
 
     for text in texts.iter() {
+        if !text.has_lines() {
+            plan.failures.extend(text.errors());
+        }
         plan.findings.extend(text.diagnostics(settings));
     }
     plan.failures.extend(texts.applied.errors());
@@ -259,12 +271,32 @@ impl Plan {
                 .any(|finding| finding.severity == Severity::Error)
     }
 
+    /// What a headline about one step must add to be true of the cluster: the pods that never get
+    /// that far, and the groups at zero that could not start.
+    pub fn beyond_step(&self, cluster: &str, step: Step) -> Vec<String> {
+        let mut remarks = Vec::new();
+        let stopped = self.stopped.get(cluster).into_iter();
+        let earlier = stopped.flat_map(|steps| steps.range(..step));
+        let pods = earlier.fold(0_i64, |sum, (_, pods)| sum.saturating_add(*pods));
+        if pods > 0 {
+            remarks.push(format!("{pods} stopped earlier"));
+        }
+        let at_zero = self.first_pods.iter().filter(|it| it.name == cluster);
+        let stuck = at_zero.flat_map(|it| &it.groups).filter(|it| !it.starts);
+        let stuck = stuck.count();
+        if stuck > 0 {
+            remarks.push(format!("{} at zero could not start", count(stuck, "group")));
+        }
+        remarks
+    }
+
     /// Whether any input tells what the pods must fit into.
     pub fn has_verdict(&self) -> bool {
         self.quotas.is_some()
             || self.placement.is_some()
             || self.gangs.is_some()
             || self.autoscale.is_some()
+            || !self.serve.is_empty()
     }
 
     /// Whether nothing is refused, pending, waiting or infeasible, with or without fallbacks.

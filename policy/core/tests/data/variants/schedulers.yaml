@@ -56,10 +56,19 @@ refused-by-kueue:
     - cluster: {metadata: &kueue {labels: {kueue.x-k8s.io/queue-name: research}}, spec: {enableInTreeAutoscaling: true}}
     - job: {metadata: *kueue, spec: {shutdownAfterJobFinishes: null}}
     - cluster: {metadata: *kueue, spec: {workerGroupSpecs: [{groupName: head}]}}
+    - job: {metadata: {labels: {kueue.x-k8s.io/max-exec-time-seconds: 1h}}}
+    - cluster:
+        spec:
+          headGroupSpec:
+            template:
+              metadata:
+                annotations:
+                  kueue.x-k8s.io/podset-required-topology: rack
+                  kueue.x-k8s.io/podset-preferred-topology: zone
   spared:
     - cluster:
         metadata: {labels: {kueue.x-k8s.io/queue-name: research}, annotations: {kueue.x-k8s.io/elastic-job: "true"}}
-        spec: {enableInTreeAutoscaling: true}
+        spec: {enableInTreeAutoscaling: true, suspend: true}
 selector-misses-pods:
   caught:
     - pod: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: rack, whenUnsatisfiable: DoNotSchedule}]}

@@ -215,7 +215,7 @@ refused-by-kueue:
     - cluster: {metadata: *kueue, spec: {workerGroupSpecs: [{groupName: g5.xlarge}]}}
     - job: {metadata: *kueue, spec: {rayClusterSpec: {workerGroupSpecs: [{groupName: submitter}]}}}
   spared:
-    - cluster: {metadata: *kueue, spec: {workerGroupSpecs: [{groupName: submitter}]}}
+    - cluster: {metadata: *kueue, spec: {suspend: true, workerGroupSpecs: [{groupName: submitter}]}}
 refused-by-kai:
   caught:
     - cluster: {metadata: &kai {labels: {kai.scheduler/queue: research}}, spec: {workerGroupSpecs: [{groupName: g5.xlarge}]}}

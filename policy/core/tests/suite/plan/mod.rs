@@ -2,10 +2,15 @@
 
 mod autoscale;
 mod cluster;
+mod fleet;
 mod gangs;
 mod inputs;
+mod kueue;
 mod placement;
+mod pools;
+mod quotas;
 mod recorded;
+mod serve;
 mod sizes;
 
 use rayward_core::plan::{Input, Inputs, Plan, plan};
@@ -32,6 +37,8 @@ fn plan_with(manifest: &str, sides: &[(&str, &str)], settings: &str) -> Plan {
         pods: side("pods"),
         queues: side("queues"),
         demands: side("demands"),
+        prices: side("prices"),
+        is_second_cluster: false,
         at: Default::default(),
     };
     plan([&analyze(manifest, &settings)], &inputs, &settings)

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use rayward_base::tree::Text;
+use rayward_base::tree::{Field, Text};
 use rayward_kuberay::model::{NodeTerm, PodSpec, Spread, Toleration};
+use serde_json::json;
 
 use super::NodeId;
 use super::nodes::{Node, Taint};
@@ -32,8 +33,9 @@ pub(super) enum Barrier {
 
 /// Which nodes a Pod may use, and which ones its spread constraints count.
 pub(super) struct Eligibility {
-    pub barriers: Table<NodeId, Option<Barrier>>,
-    objections: Table<NodeId, Objections>,
+    pub barriers: Rc<Table<NodeId, Option<Barrier>>>,
+    /// One for each of its hard spread constraints.
+    pub scopes: Vec<Scope>,
 }
 
 /// What each filter has against one node. Spread constraints ask for them one by one.
@@ -56,22 +58,30 @@ impl Eligibility {
             .iter()
             .map(|(id, node)| objections[id].first(pod, node))
             .collect();
+        let scope = |spread| Rc::new(objections.map(|it| it.leave_in_scope(spread)));
         Self {
-            barriers,
-            objections,
+            barriers: Rc::new(barriers),
+            scopes: hard_spreads(pod).map(scope).collect(),
         }
     }
 
-    /// Which nodes make up the domains of one of the Pod's constraints. By default a node that the
-    /// Pod does not select is left out, but one with a taint is not.
-    pub fn spread_scope(&self, spread: Spread<'_>) -> Scope {
-        let ignores_affinity = spread.node_affinity_policy().str() == Some("Ignore");
-        let ignores_taints = spread.node_taints_policy().str() != Some("Honor");
-        Rc::new(self.objections.map(|objections| {
-            objections.missing_key.is_none()
-                && (ignores_affinity || objections.selector.is_none())
-                && (ignores_taints || objections.taint.is_none())
-        }))
+    /// All that [`Self::new`] reads of a Pod, so that Pods which agree in it can share the result.
+    pub fn signature(pod: PodSpec<'_>) -> String {
+        let mut fields = vec![
+            pod.node_name(),
+            pod.node_selector(),
+            *pod.affinity().node().required(),
+            *pod.tolerations(),
+            *pod.scheduling_gates(),
+        ];
+        for spread in hard_spreads(pod) {
+            fields.push(spread.topology_key());
+            fields.push(spread.node_affinity_policy());
+            fields.push(spread.node_taints_policy());
+        }
+        let nodes: Vec<_> = fields.into_iter().map(Field::node).collect();
+        let devices: Vec<_> = extended_resources(pod).collect();
+        json!([nodes, devices]).to_string()
     }
 }
 
@@ -89,6 +99,16 @@ impl Objections {
             taint: taint.map(|taint| Barrier::Taint(taint.key.clone())),
             missing_key: missing_key.map(|key| Barrier::MissingKey(key.into())),
         }
+    }
+
+    /// Whether the node is among the domains of a constraint. By default one that the Pod does not
+    /// select is left out, but one with a taint is not.
+    fn leave_in_scope(&self, spread: Spread<'_>) -> bool {
+        let ignores_affinity = spread.node_affinity_policy().str() == Some("Ignore");
+        let ignores_taints = spread.node_taints_policy().str() != Some("Honor");
+        self.missing_key.is_none()
+            && (ignores_affinity || self.selector.is_none())
+            && (ignores_taints || self.taint.is_none())
     }
 
     /// The barrier that the Pod meets first on this node.
@@ -110,7 +130,7 @@ impl Objections {
 }
 
 /// The spread constraints that can keep a Pod pending. No scheduler sees a Pod with `nodeName`.
-pub(super) fn hard_spreads(pod: PodSpec<'_>) -> impl Iterator<Item = Spread<'_>> {
+pub(crate) fn hard_spreads(pod: PodSpec<'_>) -> impl Iterator<Item = Spread<'_>> {
     let is_scheduled = pod.node_name().text().is_empty();
     pod.spread().iter().filter(move |spread| {
         is_scheduled && spread.when_unsatisfiable().str() == Some("DoNotSchedule")
@@ -118,7 +138,7 @@ pub(super) fn hard_spreads(pod: PodSpec<'_>) -> impl Iterator<Item = Spread<'_>>
 }
 
 /// The resources of a Pod that Kubernetes does not define itself, such as `nvidia.com/gpu`.
-pub(super) fn extended_resources(pod: PodSpec<'_>) -> impl Iterator<Item = &str> {
+pub(crate) fn extended_resources(pod: PodSpec<'_>) -> impl Iterator<Item = &str> {
     pod.requested_resources()
         .into_iter()
         .filter(|name| name.contains('/') && !name.contains("kubernetes.io/"))
@@ -150,7 +170,7 @@ fn term_holds(term: NodeTerm<'_>, node: &Node) -> bool {
         && fields.all(|field| field.holds(Some(&node.name)))
 }
 
-fn pod_tolerates(pod: PodSpec<'_>, taint: &Taint, tolerated_resources: &[&str]) -> bool {
+pub(crate) fn pod_tolerates(pod: PodSpec<'_>, taint: &Taint, tolerated_resources: &[&str]) -> bool {
     let mut written = pod.tolerations().iter();
     gets_toleration(pod, taint, tolerated_resources)
         || written.any(|toleration| tolerates(toleration, taint))
@@ -170,7 +190,7 @@ fn gets_toleration(pod: PodSpec<'_>, taint: &Taint, tolerated_resources: &[&str]
 }
 
 /// An empty key or effect in a toleration stands for every one.
-fn tolerates(toleration: Toleration<'_>, taint: &Taint) -> bool {
+pub(crate) fn tolerates(toleration: Toleration<'_>, taint: &Taint) -> bool {
     has_effect(toleration, taint)
         && ["", &taint.key].contains(&toleration.key().text())
         && (toleration.operator().text() == "Exists" || toleration.value().text() == taint.value)

@@ -15,7 +15,7 @@ rules! {
         mirrors: "KubeRay batchscheduler.AddMetadataToChildResource",
         scope: Cluster,
         bad: "metadata: {labels: {kueue.x-k8s.io/queue: research}}",
-        good: "metadata: {labels: {kueue.x-k8s.io/queue-name: research}}",
+        good: "metadata: {labels: {kueue.x-k8s.io/queue-name: research}}\nspec: {suspend: true}",
     }
 }
 

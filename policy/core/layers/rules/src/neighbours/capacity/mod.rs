@@ -2,6 +2,8 @@
 
 mod limits;
 
+mod pools;
+mod kueue;
 mod quota;
 
-crate::register!(quota);
+crate::register!(kueue, pools, quota);
