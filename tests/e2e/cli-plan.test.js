@@ -56,3 +56,40 @@ commandTest("rayward.yaml names the one cluster of a plan", { ...files, "rayward
   assert.equal(status, 2);
   assert.match(stderr, /differ in their `cluster`/);
 });
+
+const priced = {
+  ...files,
+  "apps/rayward.yaml": "prices: ../costs/list.yaml\n",
+  "costs/list.yaml": "currency: EUR\nperHour: {cpu: 0.5}\n",
+  "costs/other.yaml": "perHour: {memory: 1}\n",
+  "costs/faulty.yaml": "perHour: {cpu: free}\n",
+  "old/a.yaml": cluster("first").replace("cpu: 2", "cpu: 1"),
+};
+
+commandTest("the price list comes from the flag, or else from rayward.yaml", priced, (cli) => {
+  assert.deepEqual(cli.json("plan apps").fleet.total.cost, { min: 2, desired: 2, max: 2, unpriced: [] });
+  assert.match(cli.run("plan apps --prices costs/other.yaml").stdout, /0\.00 \+ cpu/);
+  assert.equal(cli.json("plan old").fleet.total.cost, undefined);
+  assert.equal(cli.run("plan apps --prices costs/faulty.yaml").status, 1);
+});
+
+commandTest("diff gives the change in cost in every format", priced, (cli) => {
+  const { cost } = cli.json("diff old apps");
+  assert.deepEqual([cost.currency, cost.old.max, cost.new.max], ["EUR", 0.5, 2]);
+  assert.deepEqual(
+    cost.resources.map((resource) => resource.object),
+    ["RayCluster/first", "RayCluster/second"],
+  );
+  for (const format of ["human", "markdown"]) {
+    assert.match(cli.run(`diff old apps --format ${format}`).stdout, /0\.50 to 2\.00 \(\+1\.50\)/);
+  }
+  assert.match(cli.run("diff old apps --prices costs/other.yaml").stdout, /no price for `cpu`/);
+  assert.equal(cli.run("diff old apps --prices costs/faulty.yaml").status, 2);
+});
+
+const dump = [cluster("a"), cluster("b"), cluster("c"), node(4)].join("---\n");
+
+commandTest("a dump can be both the workloads and what the cluster holds", { "dump.yaml": dump }, (cli) => {
+  const { stdout } = cli.run("plan dump.yaml --cluster dump.yaml");
+  assert.match(stdout, /^3 workloads: 1 in trouble\n.*\n {2}c +default +1, the head too/);
+});

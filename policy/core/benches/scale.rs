@@ -1,13 +1,14 @@
 //! CPU time and peak memory at 1, 10, 100 and 1000 times the usual size: `cargo xtask bench scale`.
 //!
 //! Each figure is for reading, checking and showing a text. Linear work grows at most tenfold from
-//! column to column.
+//! column to column. A second table has `plan` at a size that is large already, and at ten times it.
 
 use std::hint::black_box;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
+use rayward_core::plan::{Input, Inputs, plan};
 use rayward_core::report::{diagnostics, snippet};
 use rayward_core::{Settings, analyze, yaml};
 
@@ -80,6 +81,31 @@ const SHAPES: &[Shape] = &[
     }),
 ];
 
+/// What grows, how many of it are large, the manifests with a given number, and the nodes for each.
+type PlanShape = (&'static str, usize, fn(usize) -> Vec<String>, usize);
+
+const PLAN_SHAPES: &[PlanShape] = &[
+    (
+        "plan: groups that avoid their own pods, with 10 nodes each",
+        500,
+        |n| groups_that_avoid(n, "ray.io/group: group-%"),
+        10,
+    ),
+    (
+        "plan: groups that avoid all workers, with 10 nodes each",
+        500,
+        |n| groups_that_avoid(n, "ray.io/node-type: worker"),
+        10,
+    ),
+    ("plan: clusters, with 1 node each", 5000, clusters, 1),
+];
+/// No text has more nodes than this, so that none is too large to be read.
+const NODES_PER_TEXT: usize = 500;
+const NODE: &str = "---
+kind: Node
+metadata: {name: node-#-%, labels: {kubernetes.io/hostname: node-#-%}}
+status: {allocatable: {cpu: 16, memory: 64Gi, pods: 110}}";
+
 fn main() {
     let wanted = std::env::args()
         .skip(1)
@@ -91,25 +117,50 @@ fn main() {
         "---:|".repeat(FACTORS.len() + 1)
     );
     for (name, usual, text) in SHAPES.iter().filter(|(name, ..)| name.contains(&wanted)) {
-        let costs = FACTORS.map(|factor| cost(&text(usual * factor)));
-        let cells = costs
-            .map(|(time, bytes)| format!("{time:.1?}, {:.2} MB", bytes as f64 / 1e6))
-            .join(" | ");
-        let [.., (time, bytes), (last_time, last_bytes)] = costs;
-        let (slower, larger) = (
-            last_time.div_duration_f64(time),
-            last_bytes as f64 / bytes as f64,
-        );
-        println!("| {name} ({usual}) | {cells} | {slower:.0}×, {larger:.0}× |");
+        let costs = FACTORS.map(|factor| {
+            let text = text(usual * factor);
+            cost(|| check(&text))
+        });
+        print_row(name, *usual, &costs);
+    }
+    print_plans(&wanted);
+}
+
+fn print_plans(wanted: &str) {
+    println!("\n| What grows (large number) | 1× | 10× | Step |\n|---|---:|---:|---:|");
+    let shapes = PLAN_SHAPES
+        .iter()
+        .filter(|(name, ..)| name.contains(wanted));
+    for (name, large, manifests, nodes_for_each) in shapes {
+        let costs = [*large, large * 10].map(|number| {
+            let manifests = manifests(number);
+            let nodes = nodes(number * nodes_for_each);
+            cost(|| place(&manifests, &nodes))
+        });
+        print_row(name, *large, &costs);
     }
 }
 
-fn cost(text: &str) -> (Duration, usize) {
+fn print_row(name: &str, number: usize, costs: &[(Duration, usize)]) {
+    let [.., (time, bytes), (last_time, last_bytes)] = *costs else {
+        return;
+    };
+    let cells: Vec<_> = costs
+        .iter()
+        .map(|(time, bytes)| format!("{time:.1?}, {:.2} MB", *bytes as f64 / 1e6))
+        .collect();
+    let cells = cells.join(" | ");
+    let slower = last_time.div_duration_f64(time);
+    let larger = last_bytes as f64 / bytes as f64;
+    println!("| {name} ({number}) | {cells} | {slower:.0}×, {larger:.0}× |");
+}
+
+fn cost(work: impl Fn()) -> (Duration, usize) {
     let (start, before, mut best) = (ThreadTime::now(), HEAP.current_usage(), Duration::MAX);
     HEAP.reset_peak_usage();
     while start.elapsed() < EFFORT {
         let run = ThreadTime::now();
-        check(text);
+        work();
         best = best.min(run.elapsed());
     }
     (best, HEAP.peak_usage() - before)
@@ -121,6 +172,44 @@ fn check(text: &str) {
     findings
         .iter()
         .for_each(|finding| drop(black_box(snippet(finding, text, false))));
+}
+
+/// What `rayward plan` asks of the core.
+fn place(manifests: &[String], nodes: &[String]) {
+    let settings = Settings::default();
+    let analyses: Vec<_> = manifests.iter().map(|it| analyze(it, &settings)).collect();
+    let name = "nodes";
+    let cluster: Vec<_> = nodes.iter().map(|text| Input { name, text }).collect();
+    let inputs = Inputs {
+        cluster: &cluster,
+        ..Inputs::default()
+    };
+    let plan = plan(&analyses, &inputs, &settings);
+    assert!(plan.placement.is_some() && plan.fits(), "every pod runs");
+}
+
+fn nodes(count: usize) -> Vec<String> {
+    let text = |number: usize| each(NODES_PER_TEXT, &NODE.replace('#', &number.to_string()));
+    (0..count / NODES_PER_TEXT).map(text).collect()
+}
+
+fn clusters(count: usize) -> Vec<String> {
+    let cluster = |number| CLUSTER.replace("sound", &format!("sound-{number}"));
+    (0..count).map(cluster).collect()
+}
+
+/// One cluster whose groups of ten pods each keep off the hosts of pods with a label.
+fn groups_that_avoid(count: usize, label: &str) -> Vec<String> {
+    let term = format!(
+        "{{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{{label}}}}}}}"
+    );
+    let affinity = format!(
+        "affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}"
+    );
+    let cluster = CLUSTER
+        .replace("eplicas: 2", "eplicas: 10")
+        .replace("maxReplicas: 4", "maxReplicas: 10");
+    vec![repeat_group(&(cluster + &indented(10, &affinity)), count)]
 }
 
 /// Lines repeated, with their number in place of `%`.
@@ -138,7 +227,11 @@ fn indented(columns: usize, lines: &str) -> String {
 }
 
 fn groups(count: usize) -> String {
-    let (head, group) = CLUSTER.split_at(CLUSTER.find("    - groupName").expect("it has a group"));
+    repeat_group(CLUSTER, count)
+}
+
+fn repeat_group(cluster: &str, count: usize) -> String {
+    let (head, group) = cluster.split_at(cluster.find("    - groupName").expect("it has a group"));
     head.to_owned() + &each(count, &group.trim_end().replace("workers", "group-%"))
 }
 

@@ -228,7 +228,10 @@ export interface Plan {
   stopped?: Record<string, Partial<Record<PlanStep, number>>>;
   firstPods?: Record<string, Record<string, FirstPod>>;
   placement?: Record<string, Record<string, Placement>>;
-  gangs?: Record<string, { queue?: string; verdict: "starts" | "waits" | "rejected"; reasons: string[] }>;
+  gangs?: Record<string, Gang>;
+  /** By RayService, then by deployment. */
+  serve?: Record<string, Record<string, ServeDeployment>>;
+  serveGroups?: Record<string, Record<string, ServeGroup>>;
   autoscale?: Launches & { primaryOnly?: Launches; nodeTypes: Record<string, NodeType> };
   fleet: Fleet;
   notes: string[];
@@ -238,6 +241,46 @@ export interface Plan {
   findings: Finding[];
   /** The errors of the manifest, if it has any. The plan then covers only what could be rendered. */
   errors?: Finding[];
+}
+
+/** What one Serve deployment asks for, and how much of that it gets. */
+export interface ServeDeployment {
+  minReplicas: number;
+  maxReplicas: number;
+  /** The Ray resources of each bundle of a replica, up to 256 of `bundleCount`. */
+  bundles: Record<string, number>[];
+  bundleCount: number;
+  /** Null without a placement group. */
+  strategy: "PACK" | "SPREAD" | "STRICT_PACK" | "STRICT_SPREAD" | null;
+  /** How many replicas start together, if more than one. */
+  gangSize?: number;
+  replicasThatFit: number;
+  /** Whether the minimum fits, and a first replica. */
+  fits: boolean;
+  /** What the next replica lacks. */
+  short?: string;
+  /** One way to place the first bundles of the minimum. Positions count from 0. */
+  layout: { replica: number; bundle: number; group: string; pod: number }[];
+}
+
+/** The Pods that one group offers to Serve. */
+export interface ServeGroup {
+  /** Those of one Pod. Null where the manifest does not settle an amount. */
+  resources: Record<string, number | null>;
+  running: number;
+  added: number;
+  maxPods: number;
+}
+
+/** What Kueue or YuniKorn does with one cluster. */
+export interface Gang {
+  queue?: string;
+  verdict: "starts" | "waits" | "rejected";
+  reasons: string[];
+  /** With Kueue: whether nothing that the plan leaves out could change the answer. */
+  certain?: boolean;
+  /** Once Kueue admits it: the flavor by group and resource. */
+  flavors?: Record<string, Record<string, string>>;
 }
 
 /** The Pods of one group under a namespace's LimitRanges and ResourceQuotas. */

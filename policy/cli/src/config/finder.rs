@@ -72,6 +72,18 @@ impl<'a> Configs<'a> {
         Ok(config)
     }
 
+    /// The price list that the configuration of a file or directory names.
+    pub fn prices(&mut self, path: &Path) -> Result<Option<PathBuf>> {
+        let Ok(absolute) = host::locate(self.host, path) else {
+            return Ok(self.fallback.prices.clone());
+        };
+        let directory = match self.host.kind(path) {
+            Ok(host::Kind::Directory) => &absolute,
+            _ => host::parent(&absolute),
+        };
+        Ok(self.of(directory)?.prices.clone())
+    }
+
     /// The settings of a file. `-` is taken to be in the current directory.
     pub fn settings(&mut self, file: &Path) -> Result<Arc<Settings>> {
         match host::locate(self.host, file) {

@@ -2,6 +2,7 @@
 
 mod brought;
 mod change;
+mod cost;
 mod fit;
 mod outline;
 mod pair;
@@ -14,7 +15,8 @@ pub use rayward_update::{Effect, Fate, GroupChange, Impact, Side, Update, Verdic
 use serde::Serialize;
 
 pub use self::change::{Cause, Change};
-pub use self::fit::Fit;
+pub use self::cost::Costs;
+pub use self::fit::{Fit, Room};
 pub use self::outline::Gravity;
 use self::pair::{Pair, Resource};
 use crate::Analysis;

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use rayward_core::diff::{self as engine, Checked, Options};
+use rayward_core::diff::{self as engine, Checked, Costs, Diff, Options};
+use rayward_core::plan::Input;
 use rayward_core::settings::KubeRayVersion;
 use rayward_core::sources::Source;
 use rayward_core::{Analysis, analyze};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::{Answer, Given, answer};
@@ -19,6 +20,15 @@ struct DiffOptions {
     new_file: String,
     cluster: Option<String>,
     from_kuberay: Option<KubeRayVersion>,
+    prices: Option<String>,
+}
+
+#[derive(Serialize)]
+struct PricedDiff {
+    #[serde(flatten)]
+    diff: Diff,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<Costs>,
 }
 
 /// `now` is in seconds since 1970.
@@ -35,7 +45,14 @@ pub fn diff(old: &str, new_text: &str, settings: &str, options: &str, now: f64) 
         now: Some(now as i64),
         is_upgrade: options.from_kuberay.is_some(),
     };
-    answer(&engine::diff(&checked(&old), &checked(&new), circumstances))
+    let (old, new) = (checked(&old), checked(&new));
+    let name = "prices";
+    let prices = options.prices.as_deref().map(|text| Input { name, text });
+    let cost = prices.map(|prices| Costs::new(prices, &old, &new));
+    answer(&PricedDiff {
+        diff: engine::diff(&old, &new, circumstances),
+        cost: cost.transpose().map_err(|fault| JsError::new(&fault))?,
+    })
 }
 
 /// A text unless it is chart values, and what KubeRay's chart makes of the releases in it.

@@ -1,6 +1,6 @@
 //! The engine's answer, with what only the command line knows.
 
-use rayward_core::diff::{self, Cause, Change, Fit, Gravity, Options, Verdict};
+use rayward_core::diff::{self, Cause, Change, Costs, Fit, Gravity, Options, Verdict};
 use rayward_core::finding::{Severity, count};
 use rayward_core::plan::Input;
 use rayward_core::report::Diagnostic;
@@ -20,6 +20,8 @@ pub struct Answer {
     pub unreadable: Vec<Diagnostic>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_compared: Vec<NotCompared>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Costs>,
 }
 
 /// What the edit does to one resource.
@@ -48,6 +50,7 @@ impl Answer {
             findings: diff.findings,
             unreadable: diff.unreadable,
             not_compared,
+            cost: None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rayward_core::diff::Change;
+use rayward_core::diff::{Change, Costs};
 use rayward_core::report::Diagnostic;
 
 use super::FailOn;
@@ -23,6 +23,9 @@ pub fn write(out: &mut Output, answer: &Answer, old: &Side, new: &Side) -> io::R
         let heading = "Not all of the old side can be read, so what runs may look new:";
         writeln!(out, "{}", out.paint(style::WARNING, heading))?;
         write_findings(out, &answer.unreadable, old)?;
+    }
+    if let Some(costs) = &answer.cost {
+        write_costs(out, costs)?;
     }
     for skipped in &answer.not_compared {
         let label = out.paint(style::WARNING, "not compared");
@@ -73,6 +76,17 @@ fn write_resource(out: &mut Output, resource: &Resource) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn write_costs(out: &mut Output, costs: &Costs) -> io::Result<()> {
+    writeln!(out, "{}:", out.paint(style::NAME, costs.title()))?;
+    let headings = Costs::HEADINGS.map(str::to_uppercase);
+    let headings = headings.each_ref().map(String::as_str);
+    terminal::table(out, INDENT, &headings, &costs.rows())?;
+    if let Some(gap) = costs.gap() {
+        writeln!(out, "{INDENT}{}", out.paint(style::WARNING, gap))?;
+    }
+    writeln!(out)
 }
 
 fn title(change: &Change) -> String {

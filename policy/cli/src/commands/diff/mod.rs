@@ -11,11 +11,11 @@ mod revision;
 mod side;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use anyhow::{Context, Result, bail, ensure};
-use rayward_core::diff::Options;
+use rayward_core::diff::{Costs, Options};
 use rayward_core::finding::quote;
 use rayward_core::settings::KubeRayVersion;
 
@@ -24,6 +24,7 @@ use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_u
 use self::revision::Revision;
 use self::side::Side;
 use super::Status;
+use super::plan::{as_input, read_prices};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host};
 use crate::input::{Clusters, is_stdin};
@@ -55,6 +56,9 @@ pub struct Args {
     /// The operator's version under which OLD runs, if it is upgraded to that of --kuberay
     #[arg(long, value_name = "VERSION")]
     from_kuberay: Option<KubeRayVersion>,
+    /// Give the change in hourly cost by this price list [default: `prices` in rayward.yaml]
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
     /// The form of the output
     #[arg(long, default_value = "human")]
     format: Format,
@@ -106,6 +110,11 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     if args.base.is_some() && !options.is_upgrade {
         answer.excuse_old_refusals(&old, &new);
     }
+    let new_path = args.paths.last().map_or(Path::new("."), PathBuf::as_path);
+    if let Some(prices) = read_prices(host, args.prices.as_deref(), new_path, &args.settings)? {
+        let costs = Costs::new(as_input(&prices), &old.checked(), &new.checked());
+        answer.cost = Some(costs.map_err(anyhow::Error::msg)?);
+    }
 
     terminal::print(host, |out| match args.format {
         Format::Human => human::write(out, &answer, &old, &new),
@@ -129,7 +138,11 @@ fn load_two(host: &dyn Host, args: &Args, shared: &mut Shared) -> Result<Sides> 
     let [old, new] = &args.paths[..] else {
         bail!("give two paths, OLD and NEW, or a git revision with `--base`");
     };
-    let paths = args.paths.iter().chain(&args.settings.cluster);
+    let paths = args
+        .paths
+        .iter()
+        .chain(&args.settings.cluster)
+        .chain(&args.prices);
     ensure!(
         paths.filter(|path| is_stdin(path)).count() <= 1,
         "only one input can come from standard input"

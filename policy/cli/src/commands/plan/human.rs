@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rayward_core::plan::Plan;
+use rayward_core::plan::{Plan, Step};
 
 use super::{autoscale, fleet, gangs, nodes, placement, quotas, serve, sizes};
 use crate::terminal::{Output, printable, style};
@@ -17,16 +17,18 @@ pub fn write(out: &mut Output, plan: &Plan) -> io::Result<()> {
     for (service, groups) in plan.serve.iter().zip(&plan.serve_groups) {
         serve::write(out, service, groups)?;
     }
-    for cluster in plan.quotas.iter().flatten() {
-        quotas::write(out, cluster)?;
-    }
-    for cluster in plan.placement.iter().flatten() {
-        placement::write(out, cluster)?;
-    }
-    nodes::write(out, plan)?;
     if let Some(gangs) = &plan.gangs {
         gangs::write(out, gangs)?;
     }
+    for cluster in plan.quotas.iter().flatten() {
+        let beyond = plan.beyond_step(&cluster.name, Step::LimitRange);
+        quotas::write(out, cluster, &beyond)?;
+    }
+    for cluster in plan.placement.iter().flatten() {
+        let beyond = plan.beyond_step(&cluster.name, Step::Nodes);
+        placement::write(out, cluster, &beyond)?;
+    }
+    nodes::write(out, plan)?;
     // Serve's own table has told what the autoscaler does about its replicas.
     if let Some(answer) = &plan.autoscale
         && !answer.is_for_serve
@@ -47,6 +49,18 @@ pub fn write(out: &mut Output, plan: &Plan) -> io::Result<()> {
 pub fn heading(out: &mut Output, title: &str, outcome: &str, is_good: bool) -> io::Result<()> {
     let outcome = out.paint(if is_good { style::GOOD } else { style::WARNING }, outcome);
     writeln!(out, "{}: {outcome}", out.paint(style::NAME, title))
+}
+
+/// The same for a step's own outcome, and what lies `beyond` that step.
+pub fn step_heading(
+    out: &mut Output,
+    title: &str,
+    outcome: String,
+    is_good: bool,
+    beyond: &[String],
+) -> io::Result<()> {
+    let parts = [&[outcome], beyond].concat();
+    heading(out, title, &parts.join("; "), is_good && beyond.is_empty())
 }
 
 /// Remarks on one row of the table above.

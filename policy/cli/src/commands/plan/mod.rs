@@ -16,11 +16,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use rayward_core::plan::{self, At, Input, Inputs, Plan};
 
-pub(super) use self::fleet::money;
 use super::Status;
 use crate::config::{Configs, SettingsArgs};
 use crate::host::Host;
-use crate::input::{Clusters, Source, is_stdin};
+use crate::input::{Clusters, Source, is_stdin, read_for_plan};
 use crate::repository::Manifest;
 use crate::terminal::{self, Snippets};
 
@@ -29,10 +28,11 @@ Examples:
   rayward plan cluster.yaml
   kubectl get nodes -o yaml | rayward plan cluster.yaml --nodes -
   rayward plan manifests/ --cluster dump.yaml
+  rayward plan cluster.yaml --cluster dump.yaml --at max
   rayward plan first.yaml second.yaml --queues queues.yaml --require-fit
   rayward plan cluster.yaml --demands demands.yaml --format json
 
-Not modelled: preemption, volumes, scoring, Kueue's and namespaces' quotas, mutating webhooks.";
+Not modelled: preemption, volumes, scoring, mutating webhooks.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,12 +40,12 @@ pub struct Args {
     /// Files and directories in the order in which they would be applied, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Place the pods on these nodes, from `kubectl get nodes -o yaml`
+    /// Place the pods on these nodes, from `kubectl get nodes -o yaml`; may be repeated
     #[arg(long, value_name = "FILE")]
-    nodes: Option<PathBuf>,
-    /// The pods that run there already, from `kubectl get pods -A -o yaml`
+    nodes: Vec<PathBuf>,
+    /// The pods that run there already, from `kubectl get pods -A -o yaml`; may be repeated
     #[arg(long, value_name = "FILE")]
-    pods: Option<PathBuf>,
+    pods: Vec<PathBuf>,
     /// Hold the gangs against YuniKorn's queues.yaml, or the ConfigMap that holds it
     #[arg(long, value_name = "FILE")]
     queues: Option<PathBuf>,
@@ -58,7 +58,7 @@ pub struct Args {
     /// Plan each group at this size
     #[arg(long, default_value = "desired", value_name = "SIZE")]
     at: Size,
-    /// Exit with 1 if anything is pending, waiting, rejected or infeasible
+    /// Exit with 1 if anything is refused, pending, waiting, rejected or infeasible
     #[arg(long)]
     require_fit: bool,
     /// The form of the output
@@ -107,8 +107,8 @@ impl SideSources {
             source.transpose()
         };
         Ok(Self {
-            nodes: read(&args.nodes)?,
-            pods: read(&args.pods)?,
+            nodes: read_for_plan(host, &args.nodes)?,
+            pods: read_for_plan(host, &args.pods)?,
             queues: read(&args.queues)?,
             demands: read(&args.demands)?,
             prices: read_prices(host, args.prices.as_deref(), &args.paths[0], &args.settings)?,
@@ -180,7 +180,7 @@ pub(super) fn read_prices(
     file.map(|file| Source::read(host, &file)).transpose()
 }
 
-fn as_input(source: &Source) -> Input<'_> {
+pub(super) fn as_input(source: &Source) -> Input<'_> {
     Input {
         name: &source.name,
         text: &source.text,
@@ -189,13 +189,12 @@ fn as_input(source: &Source) -> Input<'_> {
 
 fn ensure_stdin_is_read_once(args: &Args) -> Result<()> {
     let sides = [
-        &args.nodes,
-        &args.pods,
         &args.queues,
         &args.demands,
         &args.prices,
     ];
     let paths = args.paths.iter().chain(&args.settings.cluster);
+    let paths = paths.chain(&args.nodes).chain(&args.pods);
     let paths = paths.chain(sides.into_iter().flatten());
     ensure!(
         paths.filter(|path| is_stdin(path)).count() <= 1,
@@ -211,13 +210,13 @@ fn ensure_flags_have_effect(args: &Args, plan: &Plan) -> Result<()> {
         return Ok(());
     }
     ensure!(
-        args.pods.is_none() || plan.placement.is_some(),
+        args.pods.is_empty() || plan.placement.is_some(),
         "--pods needs --nodes, or Nodes in --cluster"
     );
     ensure!(
         plan.has_verdict() || !args.require_fit,
         "--require-fit needs --nodes, --queues or --demands, which say what must fit, or a \
-         --cluster with Nodes or queues"
+         --cluster with Nodes, queues or quotas"
     );
     Ok(())
 }

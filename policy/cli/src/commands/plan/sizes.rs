@@ -15,10 +15,7 @@ pub fn write(out: &mut Output, cluster: &ClusterSizes) -> io::Result<()> {
     );
     writeln!(out, "{title}: requests at minimum / desired / maximum size")?;
 
-    let requested = cluster.total.desired.resources.iter();
-    let mut resources: Vec<_> = requested.map(|(name, _)| name).collect();
-    // CPU and memory come first.
-    resources.sort_by_key(|name| !["cpu", "memory"].contains(name));
+    let resources = resources(&cluster.total);
     let upper_case: Vec<_> = resources.iter().map(|name| name.to_uppercase()).collect();
     let mut headings = vec!["GROUP", "PODS"];
     headings.extend(upper_case.iter().map(String::as_str));
@@ -37,7 +34,15 @@ pub fn write(out: &mut Output, cluster: &ClusterSizes) -> io::Result<()> {
     writeln!(out)
 }
 
-fn row(name: &str, sizes: &Sizes, resources: &[&str]) -> Vec<String> {
+/// The resources that get a column. CPU and memory come first.
+pub fn resources(total: &Sizes) -> Vec<&str> {
+    let requested = total.desired.resources.iter();
+    let mut resources: Vec<_> = requested.map(|(name, _)| name).collect();
+    resources.sort_by_key(|name| !["cpu", "memory"].contains(name));
+    resources
+}
+
+pub fn row(name: &str, sizes: &Sizes, resources: &[&str]) -> Vec<String> {
     let mut cells = vec![name.to_owned(), range(sizes, |size| size.pods.to_string())];
     for resource in resources {
         if sizes.desired.resources.get(resource).is_some() {

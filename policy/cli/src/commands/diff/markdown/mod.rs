@@ -2,7 +2,7 @@
 
 mod escape;
 
-use rayward_core::diff::Change;
+use rayward_core::diff::{Change, Costs};
 use rayward_core::finding::{Severity, count};
 use rayward_core::report::Diagnostic;
 
@@ -21,6 +21,7 @@ pub fn comment(answer: &Answer) -> String {
     let mut sections = Vec::new();
     // What is missing from the answer comes first, where it is never cut.
     sections.extend(gaps(answer));
+    sections.extend(answer.cost.as_ref().map(costs));
     sections.extend(answer.changed().into_iter().map(resource));
     if !answer.findings.is_empty() {
         let mut section = vec!["### Outside Ray resources".to_owned()];
@@ -75,6 +76,19 @@ fn gaps(answer: &Answer) -> Option<Section> {
     let heading = "Cannot be read on the old side, so what runs may look new";
     add_list(&mut section, heading, findings(&answer.unreadable));
     Some(section)
+}
+
+fn costs(costs: &Costs) -> Section {
+    let mut section = vec![format!("### {}", prose(&costs.title())), String::new()];
+    if let Some(gap) = costs.gap() {
+        section.extend([format!("**{}**", prose(&gap)), String::new()]);
+    }
+    section.push(format!("| {} |", Costs::HEADINGS.join(" | ")));
+    section.push("|---|--:|--:|--:|".to_owned());
+    for row in costs.rows() {
+        section.push(format!("| {} | {} |", cell(&row[0]), row[1..].join(" | ")));
+    }
+    section
 }
 
 fn resource(resource: &Resource) -> Section {

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::barriers::Barrier;
-use super::{GroupId, NodeId, ResourceId, TallyId};
+use super::{GroupId, NodeId, ResourceId, ShapeId, TallyId};
 use crate::table::Table;
 
 /// Pods that no filter tells apart: a group, or one replica or host of it.
 pub(super) struct Batch {
     pub group: GroupId,
+    pub shape: ShapeId,
     /// How many there are.
     pub pods: i64,
     /// What one pod takes. Every amount is above zero.
@@ -50,7 +51,7 @@ impl Batch {
 }
 
 /// A filter that depends on where other pods are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Constraint {
     pub kind: ConstraintKind,
     /// The count of those pods.
@@ -68,7 +69,7 @@ impl Constraint {
 }
 
 /// Reasons are told in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum ConstraintKind {
     /// No counted pod may be on the node.
     HostPort,
@@ -82,7 +83,7 @@ pub(super) enum ConstraintKind {
 }
 
 /// The numbers of a spread constraint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Skew {
     pub max: i64,
     pub min_domains: usize,

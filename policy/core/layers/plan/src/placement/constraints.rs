@@ -3,27 +3,58 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use rayward_kuberay::model::PodSpec;
+use rayward_kuberay::model::{PodSpec, PodTerm};
 
 use super::barriers::hard_spreads;
 use super::batch::{Batch, Constraint, ConstraintKind, Skew};
 use super::matching::{PodIdentity, PodSet, Selection};
 use super::nodes::Node;
 use super::residents::Resident;
+use super::set_index::SetIndex;
 use super::tally::{Scope, Tally, Topology};
 use super::{BatchId, NodeId, TallyId};
 use crate::table::Table;
 
-/// Gathers the tallies, and whom each one counts.
+/// Gathers the tallies, and whom each one counts. Constraints that would count the same share one.
 pub(super) struct TallyBuilder<'a> {
     nodes: &'a Table<NodeId, Node>,
     /// By key, so that tallies share them.
     topologies: HashMap<Option<&'a str>, Rc<Topology>>,
+    /// A tally without pods for each extent, to be cloned.
+    blanks: HashMap<Extent<'a>, Tally>,
     tallies: Table<TallyId, Tally>,
-    counted: Vec<(TallyId, PodSet<'a>)>,
-    /// The anti-affinity terms of the planned pods: a tally of their owner, and the pods that must
-    /// keep away from it.
-    anti_affinities: Vec<(TallyId, Selection<'a>)>,
+    /// The tallies of the pods in a set.
+    members: Sets<'a>,
+    /// For each anti-affinity term, the tally of the pods that have it, and the set of those that
+    /// must keep away from them.
+    owners: Sets<'a>,
+}
+
+/// The key of a tally's topology, and the address of its scope, which equal Pods share.
+type Extent<'a> = (Option<&'a str>, Option<*const Table<NodeId, bool>>);
+
+/// Tallies that each belong to a set of pods.
+#[derive(Default)]
+struct Sets<'a> {
+    all: Vec<(TallyId, PodSet<'a>)>,
+    by_signature: HashMap<(String, Extent<'a>), TallyId>,
+}
+
+impl<'a> Sets<'a> {
+    /// The tally of a set over an extent. `add` makes one if there is none yet.
+    fn tally(
+        &mut self,
+        pods: PodSet<'a>,
+        extent: Extent<'a>,
+        add: impl FnOnce() -> TallyId,
+    ) -> TallyId {
+        let key = (pods.signature(), extent);
+        *self.by_signature.entry(key).or_insert_with(|| {
+            let tally = add();
+            self.all.push((tally, pods));
+            tally
+        })
+    }
 }
 
 impl<'a> TallyBuilder<'a> {
@@ -31,9 +62,10 @@ impl<'a> TallyBuilder<'a> {
         Self {
             nodes,
             topologies: HashMap::new(),
+            blanks: HashMap::new(),
             tallies: Table::default(),
-            counted: Vec::new(),
-            anti_affinities: Vec::new(),
+            members: Sets::default(),
+            owners: Sets::default(),
         }
     }
 
@@ -64,19 +96,30 @@ impl<'a> TallyBuilder<'a> {
         identities: &Table<BatchId, PodIdentity<'a>>,
         residents: &[Resident<'a>],
     ) -> Table<TallyId, Tally> {
+        self.count_residents(residents);
+        let members = SetIndex::new(&self.members.all);
+        let owners = SetIndex::new(&self.owners.all);
         for (batch, identity) in batches.values_mut().zip(identities.values()) {
-            self.connect(batch, identity);
+            batch.counted_in.extend(members.tallies_of(identity));
+            for tally in owners.tallies_of(identity) {
+                let kind = ConstraintKind::AntiAffinity { is_own: false };
+                batch.constraints.push(Constraint { kind, tally });
+            }
         }
-        self.count_residents(residents, batches, identities);
         self.tallies
     }
 
-    fn empty_tally(&mut self, key: Option<&'a str>, scope: Option<Scope>) -> TallyId {
+    /// The extent of a key and a scope, for which there is a blank tally from now on.
+    fn extent(&mut self, key: Option<&'a str>, scope: Option<Scope>) -> Extent<'a> {
         let topology = self
             .topologies
             .entry(key)
             .or_insert_with(|| Rc::new(Topology::new(key, self.nodes)));
-        self.tallies.push(Tally::new(topology.clone(), scope))
+        let extent = (key, scope.as_ref().map(Rc::as_ptr));
+        self.blanks
+            .entry(extent)
+            .or_insert_with(|| Tally::new(topology.clone(), scope));
+        extent
     }
 
     fn tally_of(
@@ -85,25 +128,31 @@ impl<'a> TallyBuilder<'a> {
         key: Option<&'a str>,
         scope: Option<Scope>,
     ) -> TallyId {
-        let tally = self.empty_tally(key, scope);
-        self.counted.push((tally, pods));
-        tally
+        let extent = self.extent(key, scope);
+        let add = || self.tallies.push(self.blanks[&extent].clone());
+        self.members.tally(pods, extent, add)
+    }
+
+    /// The tally of the pods that have this anti-affinity term.
+    fn owners_of(&mut self, term: PodTerm<'a>, owner: &PodIdentity<'a>) -> TallyId {
+        let extent = self.extent(Some(term.topology_key().text()), None);
+        let avoided = PodSet::Selected(vec![Selection::of_term(term, owner)]);
+        let add = || self.tallies.push(self.blanks[&extent].clone());
+        self.owners.tally(avoided, extent, add)
     }
 
     /// Anti-affinity works both ways: the pod avoids those that it selects, and they avoid it.
     fn add_anti_affinity(&mut self, batch: &mut Batch, pod: PodSpec<'a>, owner: &PodIdentity<'a>) {
         for term in pod.affinity().pod_anti().required().iter() {
-            let key = Some(term.topology_key().text());
-            let selection = Selection::of_term(term, owner);
-            let avoided = PodSet::Selected(vec![selection.clone()]);
+            let avoided = PodSet::Selected(vec![Selection::of_term(term, owner)]);
             batch.constraints.push(Constraint {
                 kind: ConstraintKind::AntiAffinity { is_own: true },
-                tally: self.tally_of(avoided, key, None),
+                tally: self.tally_of(avoided, Some(term.topology_key().text()), None),
             });
-
-            let owners = self.empty_tally(key, None);
-            batch.counted_in.push(owners);
-            self.anti_affinities.push((owners, selection));
+            let owners = self.owners_of(term, owner);
+            if !batch.counted_in.contains(&owners) {
+                batch.counted_in.push(owners);
+            }
         }
     }
 
@@ -146,56 +195,22 @@ impl<'a> TallyBuilder<'a> {
         }
     }
 
-    /// Enters a batch in the tallies that count it, and keeps it from the pods that avoid it.
-    fn connect(&self, batch: &mut Batch, identity: &PodIdentity<'_>) {
-        for (tally, pods) in &self.counted {
-            if pods.includes(identity) {
-                batch.counted_in.push(*tally);
-            }
-        }
-        for (owners, selection) in &self.anti_affinities {
-            if selection.holds(identity) {
-                batch.constraints.push(Constraint {
-                    kind: ConstraintKind::AntiAffinity { is_own: false },
-                    tally: *owners,
-                });
-            }
-        }
-    }
-
-    fn count_residents(
-        &mut self,
-        residents: &[Resident<'a>],
-        batches: &mut Table<BatchId, Batch>,
-        identities: &Table<BatchId, PodIdentity<'a>>,
-    ) {
-        // All running pods that avoid one batch over one key share a tally, so that the number of
-        // constraints does not grow with the number of pods.
-        let mut avoiding: HashMap<(BatchId, &str), TallyId> = HashMap::new();
+    fn count_residents(&mut self, residents: &[Resident<'a>]) {
+        let identity =
+            |resident: &Resident<'a>| PodIdentity::new(resident.pod, resident.namespace());
         for resident in residents {
-            let identity = PodIdentity::new(resident.pod, resident.namespace());
-            for (tally, pods) in &self.counted {
-                if pods.includes(&identity) {
-                    self.tallies[*tally].add(resident.node, 1);
-                }
-            }
             for term in resident.pod.spec().affinity().pod_anti().required().iter() {
-                let key = term.topology_key().text();
-                let selection = Selection::of_term(term, &identity);
-                for (batch, planned) in identities.iter() {
-                    if !selection.holds(planned) {
-                        continue;
-                    }
-                    let tally = *avoiding.entry((batch, key)).or_insert_with(|| {
-                        let tally = self.empty_tally(Some(key), None);
-                        batches[batch].constraints.push(Constraint {
-                            kind: ConstraintKind::AntiAffinity { is_own: false },
-                            tally,
-                        });
-                        tally
-                    });
-                    self.tallies[tally].add(resident.node, 1);
-                }
+                let owners = self.owners_of(term, &identity(resident));
+                self.tallies[owners].add(resident.node, 1);
+            }
+        }
+        if self.members.all.is_empty() {
+            return;
+        }
+        let members = SetIndex::new(&self.members.all);
+        for resident in residents {
+            for tally in members.tallies_of(&identity(resident)) {
+                self.tallies[tally].add(resident.node, 1);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayward_base::tree::{Field, Text};
 use rayward_kuberay::model::{LabelSelector, Pod, PodSpec, PodTerm, Spread};
+use serde_json::{Value as Json, json};
 
 use super::barriers::hard_spreads;
 
@@ -25,6 +26,14 @@ pub(super) struct HostPort<'a> {
     pub number: i64,
     protocol: &'a str,
     address: &'a str,
+}
+
+/// Something that a Pod has, and by which sets of Pods can be looked up.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Mark<'a> {
+    Label(&'a str, &'a str),
+    Namespace(&'a str),
+    HostPorts,
 }
 
 /// The Pods that a tally counts.
@@ -62,6 +71,15 @@ impl<'a> PodIdentity<'a> {
         }
     }
 
+    pub fn marks(&self) -> impl Iterator<Item = Mark<'_>> {
+        let labels = self
+            .labels
+            .iter()
+            .map(|(key, value)| Mark::Label(key, value));
+        let ports = (!self.ports.is_empty()).then_some(Mark::HostPorts);
+        labels.chain([Mark::Namespace(self.namespace)]).chain(ports)
+    }
+
     fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key).map(Text::as_str)
     }
@@ -76,6 +94,30 @@ impl<'a> PodIdentity<'a> {
 }
 
 impl PodSet<'_> {
+    /// Marks that every Pod in the set has.
+    pub fn marks(&self) -> Vec<Mark<'_>> {
+        match self {
+            Self::Selected(selections) => selections.iter().flat_map(Selection::marks).collect(),
+            Self::Spread(selection) => selection.marks(),
+            Self::Using(_) => vec![Mark::HostPorts],
+        }
+    }
+
+    /// A text that is equal only for equal sets.
+    pub fn signature(&self) -> String {
+        let signature = match self {
+            Self::Selected(selections) => selections.iter().map(Selection::signature).collect(),
+            Self::Spread(selection) => json!({"spread": selection.signature()}),
+            Self::Using(ports) => {
+                let ports = ports
+                    .iter()
+                    .map(|port| (port.number, port.protocol, port.address));
+                json!({"ports": ports.collect::<Vec<_>>()})
+            }
+        };
+        signature.to_string()
+    }
+
     pub fn includes(&self, pod: &PodIdentity<'_>) -> bool {
         match self {
             Self::Selected(selections) => selections.iter().all(|selection| selection.holds(pod)),
@@ -125,6 +167,44 @@ impl<'a> Selection<'a> {
             && !self.different_labels.iter().any(has_label)
             && self.selector.matches(|key| pod.label(key))
             && self.covers_namespace(pod.namespace)
+    }
+
+    fn marks(&self) -> Vec<Mark<'_>> {
+        let mut marks = Vec::new();
+        for (key, value) in self.selector.labels().entries() {
+            marks.extend(value.str().map(|value| Mark::Label(key, value)));
+        }
+        for expression in self.selector.expressions().iter() {
+            let values = expression.values();
+            if expression.operator().text() == "In" && values.items().len() == 1 {
+                marks.push(Mark::Label(expression.key().text(), values.item(0).text()));
+            }
+        }
+        marks.extend(
+            self.same_labels
+                .iter()
+                .map(|(key, value)| Mark::Label(key, value)),
+        );
+        if let ([namespace], None) = (&self.namespaces[..], self.namespace_selector) {
+            marks.push(Mark::Namespace(namespace));
+        }
+        marks
+    }
+
+    fn signature(&self) -> Json {
+        let pairs = |labels: &[(&str, Text)]| -> Vec<_> {
+            labels
+                .iter()
+                .map(|(key, value)| json!([key, value.as_str()]))
+                .collect()
+        };
+        json!([
+            self.selector.node(),
+            pairs(&self.same_labels),
+            pairs(&self.different_labels),
+            self.namespaces,
+            self.namespace_selector.map(|selector| selector.node()),
+        ])
     }
 
     fn covers_namespace(&self, namespace: &str) -> bool {

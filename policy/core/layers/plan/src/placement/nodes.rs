@@ -1,6 +1,7 @@
 //! Reads the Nodes.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 use rayward_base::finding::{count, quote};
 use rayward_base::kube::Quantity;
@@ -17,9 +18,10 @@ use crate::table::Table;
 
 /// The taint that stands for `spec.unschedulable`.
 pub(super) const CORDON: &str = "node.kubernetes.io/unschedulable";
-const ZONE: &str = "topology.kubernetes.io/zone";
+pub(crate) const HOSTNAME: &str = "kubernetes.io/hostname";
+pub(crate) const ZONE: &str = "topology.kubernetes.io/zone";
 /// The kubelet's default for `maxPods`.
-const USUAL_PODS: i64 = 110;
+pub(crate) const USUAL_PODS: i64 = 110;
 
 views! {
     /// A Node.
@@ -40,7 +42,7 @@ views! {
 }
 
 /// A Node.
-pub(super) struct Node {
+pub(crate) struct Node {
     pub name: String,
     pub labels: HashMap<Text, String>,
     /// Those that keep pods away.
@@ -48,10 +50,21 @@ pub(super) struct Node {
     pub allocatable: Amounts,
 }
 
-pub(super) struct Taint {
+pub(crate) struct Taint {
     pub key: Text,
     pub value: String,
     pub effect: Text,
+}
+
+impl fmt::Display for Taint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { key, value, effect } = self;
+        if value.is_empty() {
+            write!(f, "{key}:{effect}")
+        } else {
+            write!(f, "{key}={value}:{effect}")
+        }
+    }
 }
 
 impl Node {
@@ -61,17 +74,10 @@ impl Node {
 
     /// The node with nothing on it.
     pub fn summary(&self) -> NodeSummary {
-        let taint = |Taint { key, value, effect }: &Taint| {
-            if value.is_empty() {
-                format!("{key}:{effect}")
-            } else {
-                format!("{key}={value}:{effect}")
-            }
-        };
         NodeSummary {
             name: self.name.clone(),
             zone: self.label(ZONE).map(str::to_owned),
-            taints: self.taints.iter().map(taint).collect(),
+            taints: self.taints.iter().map(Taint::to_string).collect(),
             allocatable: self.allocatable.clone(),
             requested: Amounts::default(),
         }
@@ -111,7 +117,7 @@ pub(super) fn read(objects: &Objects<'_>, notes: &mut Vec<String>) -> Option<Tab
 }
 
 /// The quantities in a map. Anything else in it is refused.
-pub(super) fn read_amounts(map: Field<'_>, form: &mut Form<'_>) -> Amounts {
+pub(crate) fn read_amounts(map: Field<'_>, form: &mut Form<'_>) -> Amounts {
     let mut amounts = Vec::new();
     for (name, field) in form.entries(map) {
         let Some(text) = form.text(field) else {
@@ -135,10 +141,7 @@ fn read_node(node: NodeObject<'_>, form: &mut Form<'_>) -> Node {
     // The API server defaults `allocatable` to `capacity`.
     let resources = status.allocatable().set().unwrap_or(status.capacity());
 
-    let mut taints = Vec::new();
-    for taint in form.items(node.spec().taints()) {
-        taints.extend(read_taint(TaintSpec::over(taint), form));
-    }
+    let mut taints = read_taints(node.spec().taints(), form);
     // A cordon acts as a taint, and can be tolerated like one.
     if form.flag(node.spec().unschedulable()) && taints.iter().all(|taint| taint.key != CORDON) {
         taints.push(Taint {
@@ -158,6 +161,12 @@ fn read_node(node: NodeObject<'_>, form: &mut Form<'_>) -> Node {
         taints,
         allocatable: read_amounts(resources, form),
     }
+}
+
+/// The taints in a list that keep pods away.
+pub(crate) fn read_taints(list: Field<'_>, form: &mut Form<'_>) -> Vec<Taint> {
+    let taints = form.items(list).into_iter().map(TaintSpec::over);
+    taints.filter_map(|taint| read_taint(taint, form)).collect()
 }
 
 /// The taint, if it keeps pods away.

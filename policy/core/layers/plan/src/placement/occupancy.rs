@@ -60,7 +60,7 @@ impl Occupancy {
             // A node without the label is near no pod: good for staying away, and for nothing else.
             return constraint.is_exclusion();
         };
-        let count = tally.counts[domain];
+        let count = tally.count(domain);
         match constraint.kind {
             ConstraintKind::HostPort | ConstraintKind::AntiAffinity { .. } => count == 0,
             ConstraintKind::Affinity { matches_itself } => {

@@ -1,20 +1,19 @@
 //! Turns Pods and Nodes into batches and numbers.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayward_base::kube::Quantity;
 use rayward_kuberay::model::Pod;
 use rayward_kuberay::render::keys::{HOST_INDEX, REPLICA_INDEX, REPLICA_NAME};
 
-use super::barriers::{Eligibility, extended_resources, hard_spreads};
+use super::barriers::{Eligibility, extended_resources};
 use super::batch::Batch;
 use super::constraints::TallyBuilder;
 use super::matching::{PodIdentity, needs_namespace_labels, watched_labels};
 use super::nodes::Node;
 use super::occupancy::Occupancy;
 use super::residents::Resident;
-use super::{BatchId, GroupId, NodeId, ResourceId};
+use super::{BatchId, GroupId, NodeId, ResourceId, ShapeId};
 use crate::amounts::PODS;
 use crate::table::{Id, Table};
 use crate::{Amounts, PlannedCluster};
@@ -92,8 +91,19 @@ impl<'a> Problem<'a> {
             unknown,
         };
         let mut tallies = TallyBuilder::new(nodes);
+        // However many groups there are, few differ in the nodes that they may use.
+        let mut eligibilities = HashMap::new();
+        let mut shapes = HashMap::new();
         for group in problem.groups.ids() {
-            problem.add_batches(group, &watched, tolerates_resources, &mut tallies);
+            let pod = problem.groups[group].pod.spec();
+            let signature = Eligibility::signature(pod);
+            let eligibility = eligibilities
+                .entry(signature.clone())
+                .or_insert_with(|| Eligibility::new(pod, nodes, tolerates_resources));
+            let new_shape = ShapeId::at(shapes.len());
+            let key = (signature, problem.needs(group));
+            let shape = *shapes.entry(key).or_insert(new_shape);
+            problem.add_batches(group, shape, eligibility, &watched, &mut tallies);
         }
         let start = Occupancy {
             free: problem.free_resources(residents),
@@ -123,28 +133,25 @@ impl<'a> Problem<'a> {
         taints.any(|taint| requested.contains(taint.key.as_str()))
     }
 
+    /// What one pod of a group takes.
+    fn needs(&self, group: GroupId) -> Vec<(ResourceId, i64)> {
+        let units = self.in_units(&self.groups[group].requests);
+        let needs = units.iter().map(|(resource, need)| (resource, *need));
+        needs.filter(|(_, need)| *need > 0).collect()
+    }
+
     /// Splits a group into batches. `watched` holds the labels that any constraint looks at.
     fn add_batches(
         &mut self,
         id: GroupId,
+        shape: ShapeId,
+        eligibility: &Eligibility,
         watched: &HashSet<&str>,
-        tolerates_resources: bool,
         tallies: &mut TallyBuilder<'a>,
     ) {
         let group = &self.groups[id];
         let pod = group.pod.spec();
-        let eligibility = Eligibility::new(pod, self.nodes, tolerates_resources);
-        let scopes: Vec<_> = hard_spreads(pod)
-            .map(|spread| eligibility.spread_scope(spread))
-            .collect();
-        let barriers = Rc::new(eligibility.barriers);
-        let needs: Vec<_> = self
-            .in_units(&group.requests)
-            .iter()
-            .map(|(resource, need)| (resource, *need))
-            .filter(|(_, need)| *need > 0)
-            .collect();
-
+        let needs = self.needs(id);
         let template = PodIdentity::new(group.pod, group.namespace);
         let size = group.batch_size(&template, watched);
         let wanted_batches = group.pods / size;
@@ -158,18 +165,19 @@ impl<'a> Problem<'a> {
             let takes_the_rest = wanted_batches > MOST_BATCHES && number == MOST_BATCHES - 1;
             let mut batch = Batch {
                 group: id,
+                shape,
                 pods: if takes_the_rest {
                     group.pods - first_pod
                 } else {
                     size
                 },
                 needs: needs.clone(),
-                barriers: barriers.clone(),
+                barriers: eligibility.barriers.clone(),
                 constraints: Vec::new(),
                 counted_in: Vec::new(),
             };
             let identity = group.with_index_labels(template.clone(), id, first_pod);
-            tallies.constrain(&mut batch, pod, &identity, &scopes);
+            tallies.constrain(&mut batch, pod, &identity, &eligibility.scopes);
             added.push(self.batches.push(batch));
             self.identities.push(identity);
         }

@@ -1,6 +1,6 @@
 //! Why pods are pending, and what that depends on, in words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayward_base::finding::{count, list, quote};
 use rayward_base::kube::Quantity;
@@ -9,16 +9,15 @@ use rayward_kuberay::model::{PodSpec, Requirement};
 use super::barriers::{Barrier, hard_spreads};
 use super::batch::{Constraint, ConstraintKind, Skew};
 use super::bounds::Bounds;
-use super::nodes::CORDON;
+use super::nodes::{CORDON, HOSTNAME};
 use super::occupancy::{Occupancy, Refusal};
 use super::problem::{Group, Problem, Unknown};
 use super::search::Certainty;
 use super::tally::Tally;
-use super::{BatchId, DomainId, NodeId, ResourceId};
+use super::{BatchId, DomainId, NodeId, ResourceId, ShapeId};
 use crate::amounts::PODS;
 use crate::{Amounts, PlannedCluster};
 
-const HOSTNAME: &str = "kubernetes.io/hostname";
 /// Of the causes that nodes give, this many are told.
 const MOST_CAUSES: usize = 6;
 
@@ -29,41 +28,83 @@ pub(super) struct PendingPod<'a> {
     pub batch: BatchId,
 }
 
+/// What has been found out for earlier pods, so that equal ones need no further look at the nodes.
+#[derive(Default)]
+pub(super) struct Surveys {
+    /// The causes that no constraint has a part in, and the nodes that give none of them.
+    by_shape: HashMap<ShapeId, (Vec<Cause>, Vec<NodeId>)>,
+    /// The causes on those nodes.
+    by_constraints: HashMap<(ShapeId, Vec<Constraint>), Vec<Cause>>,
+}
+
+/// What some nodes have against a pod, and its words.
+type Cause = (Refusal, String);
+
 impl PendingPod<'_> {
-    /// What the nodes have against it, and what node would help.
-    pub fn reasons(&self) -> Vec<String> {
-        let mut refusals: BTreeMap<Refusal, Vec<NodeId>> = BTreeMap::new();
-        for node in self.problem.nodes.ids() {
-            if let Some(refusal) = self.refusal(node) {
-                refusals.entry(refusal).or_default().push(node);
-            }
-        }
-        if refusals.contains_key(&Refusal::Barred(Barrier::Gated)) {
+    /// What the nodes have against it. With `suggests_node`, also what node would help.
+    pub fn reasons(&self, surveys: &mut Surveys, suggests_node: bool) -> Vec<String> {
+        if self.group().pod.spec().scheduling_gates().has_content() {
             return vec![
                 "its pods have `schedulingGates`, and wait until something removes them".to_owned(),
             ];
         }
+        let batch = &self.problem.batches[self.batch];
+        let (of_shape, with_room) = surveys.by_shape.entry(batch.shape).or_insert_with(|| {
+            let has_room =
+                |node: &NodeId| matches!(self.refusal(*node), None | Some(Refusal::Failed(_)));
+            let (with_room, others): (_, Vec<_>) = self.problem.nodes.ids().partition(has_room);
+            (self.causes(&others), with_room)
+        });
+        let of_constraints = surveys
+            .by_constraints
+            .entry((batch.shape, batch.constraints.clone()))
+            .or_insert_with(|| self.causes(with_room));
 
-        let mut reasons = Vec::new();
-        for (refusal, nodes) in refusals.iter().take(MOST_CAUSES) {
-            if let Refusal::Failed(constraint) = refusal
-                && let ConstraintKind::Spread(skew) = constraint.kind
-            {
-                let tally = &self.occupancy.tallies[constraint.tally];
-                reasons.push(self.describe_spread(tally, skew));
-            } else {
-                let cause = self.describe_refusal(refusal, nodes);
-                reasons.push(format!("{}: {cause}", self.name_nodes(nodes)));
-            }
-        }
+        let mut causes = of_constraints.iter().chain(of_shape.iter());
+        let told = causes.clone().take(MOST_CAUSES);
+        let mut reasons: Vec<_> = told.map(|(_, words)| words.clone()).collect();
         // More nodes do not help a pod that the other pods keep off nodes with room.
-        let new_node_helps = refusals
-            .keys()
-            .all(|refusal| refusal.is_final() && *refusal != Refusal::Barred(Barrier::NodeName));
-        if new_node_helps {
+        let new_node_helps = causes.all(|(refusal, _)| {
+            refusal.is_final() && *refusal != Refusal::Barred(Barrier::NodeName)
+        });
+        if suggests_node && new_node_helps {
             reasons.push(describe_missing_node(self.group()));
         }
         reasons
+    }
+
+    /// Each cause that one of the nodes gives, in the order of telling.
+    fn causes(&self, nodes: &[NodeId]) -> Vec<Cause> {
+        let mut refusals: BTreeMap<Refusal, Vec<NodeId>> = BTreeMap::new();
+        // Several anti-affinity terms over one key read the same, so the first stands for all.
+        let mut first_terms = HashMap::new();
+        for &node in nodes {
+            let Some(mut refusal) = self.refusal(node) else {
+                continue;
+            };
+            if let Refusal::Failed(constraint) = &mut refusal
+                && constraint.is_exclusion()
+            {
+                let key = &self.occupancy.tallies[constraint.tally].topology.key;
+                *constraint = *first_terms
+                    .entry((constraint.kind, key))
+                    .or_insert(*constraint);
+            }
+            refusals.entry(refusal).or_default().push(node);
+        }
+        let mut causes = Vec::new();
+        for (refusal, nodes) in refusals {
+            let words = if let Refusal::Failed(constraint) = refusal
+                && let ConstraintKind::Spread(skew) = constraint.kind
+            {
+                self.describe_spread(&self.occupancy.tallies[constraint.tally], skew)
+            } else {
+                let cause = self.describe_refusal(&refusal, &nodes);
+                format!("{}: {cause}", self.name_nodes(&nodes))
+            };
+            causes.push((refusal, words));
+        }
+        causes
     }
 
     fn refusal(&self, node: NodeId) -> Option<Refusal> {
@@ -151,9 +192,9 @@ impl PendingPod<'_> {
         );
         let emptiest = tally
             .domains()
-            .find(|domain| tally.counts[*domain] == minimum);
+            .find(|domain| tally.count(*domain) == minimum);
         match emptiest {
-            Some(emptiest) if tally.domains_in_scope >= skew.min_domains => format!(
+            Some(emptiest) if tally.domains().len() >= skew.min_domains => format!(
                 "{} is a domain that stays at {minimum}{}, {limit}",
                 quote(&tally.topology.names[emptiest]),
                 self.why_domain_refuses(tally, emptiest).unwrap_or_default()
@@ -161,7 +202,7 @@ impl PendingPod<'_> {
             _ => format!(
                 "`minDomains` is {} and the nodes make {}, {limit}",
                 skew.min_domains,
-                count(tally.domains_in_scope, "domain")
+                count(tally.domains().len(), "domain")
             ),
         }
     }

@@ -1,6 +1,8 @@
 //! Counts of certain pods in each domain.
 //!
-//! Host ports, affinity, anti-affinity and spread all come down to such a count: a tally.
+//! Host ports, affinity, anti-affinity and spread all come down to such a count: a tally. There may
+//! be as many tallies as groups and as many domains as nodes, so a tally holds only the counts above
+//! zero, and shares all else with its like.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -16,6 +18,8 @@ pub(super) struct Topology {
     pub names: Table<DomainId, String>,
     /// `None` for a node without the label.
     pub domain: Table<NodeId, Option<DomainId>>,
+    /// Whether no two nodes share a domain.
+    pub is_per_node: bool,
 }
 
 impl Topology {
@@ -37,14 +41,10 @@ impl Topology {
         }
         Self {
             key: key.unwrap_or_default().to_owned(),
+            is_per_node: domain.values().flatten().count() == names.len(),
             names,
             domain,
         }
-    }
-
-    /// Whether no two nodes share a domain.
-    pub fn is_per_node(&self) -> bool {
-        self.domain.values().flatten().count() == self.names.len()
     }
 }
 
@@ -57,27 +57,32 @@ pub(super) struct Tally {
     pub topology: Rc<Topology>,
     /// The nodes whose pods count, if not all.
     scope: Option<Scope>,
-    pub counts: Table<DomainId, i64>,
+    /// The domains that have a node in scope.
+    domains: Rc<[DomainId]>,
+    counts: BTreeMap<DomainId, i64>,
     /// The sum of the counts.
     pub total: i64,
     /// How many domains in scope have each count. It gives the minimum without a look at each.
     domains_by_count: BTreeMap<i64, usize>,
-    /// How many domains have a node in scope.
-    pub domains_in_scope: usize,
 }
 
 impl Tally {
+    /// This looks at every node, but a clone of the result does not.
     pub fn new(topology: Rc<Topology>, scope: Option<Scope>) -> Self {
         let mut tally = Self {
-            counts: topology.names.map(|_| 0),
             topology,
             scope,
+            domains: Rc::default(),
+            counts: BTreeMap::new(),
             total: 0,
             domains_by_count: BTreeMap::new(),
-            domains_in_scope: 0,
         };
-        tally.domains_in_scope = tally.domains().count();
-        tally.domains_by_count.insert(0, tally.domains_in_scope);
+        let nodes = tally.topology.domain.ids();
+        let mut domains: Vec<_> = nodes.filter_map(|node| tally.domain_of(node)).collect();
+        domains.sort_unstable();
+        domains.dedup();
+        tally.domains_by_count.insert(0, domains.len());
+        tally.domains = domains.into();
         tally
     }
 
@@ -90,14 +95,12 @@ impl Tally {
     }
 
     /// The domains that have a node in scope.
-    pub fn domains(&self) -> impl Iterator<Item = DomainId> + use<> {
-        let mut is_in_scope = self.counts.map(|_| false);
-        for node in self.topology.domain.ids() {
-            if let Some(domain) = self.domain_of(node) {
-                is_in_scope[domain] = true;
-            }
-        }
-        is_in_scope.ids().filter(move |domain| is_in_scope[*domain])
+    pub fn domains(&self) -> impl ExactSizeIterator<Item = DomainId> {
+        self.domains.iter().copied()
+    }
+
+    pub fn count(&self, domain: DomainId) -> i64 {
+        self.counts.get(&domain).copied().unwrap_or(0)
     }
 
     /// Counts more pods on a node, or fewer if the number is negative.
@@ -105,20 +108,20 @@ impl Tally {
         let Some(domain) = self.domain_of(node) else {
             return;
         };
-        let before = self.counts[domain];
+        let before = self.count(domain);
         let with_same_count = self.domains_by_count.remove(&before).unwrap_or(0);
         if with_same_count > 1 {
             self.domains_by_count.insert(before, with_same_count - 1);
         }
         *self.domains_by_count.entry(before + pods).or_default() += 1;
-        self.counts[domain] += pods;
+        self.counts.insert(domain, before + pods);
         self.total += pods;
     }
 
     /// The count that a skew is measured from, which Kubernetes calls the global minimum. It is 0
     /// while there are fewer domains than `minDomains`.
     pub fn minimum(&self, min_domains: usize) -> i64 {
-        if self.domains_in_scope < min_domains {
+        if self.domains.len() < min_domains {
             return 0;
         }
         self.domains_by_count.keys().next().copied().unwrap_or(0)

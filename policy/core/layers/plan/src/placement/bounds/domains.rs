@@ -87,19 +87,19 @@ impl Case<'_> {
 
         // With fewer domains than `minDomains`, the minimum stays 0 and may refuse any domain.
         let least_over_domains = |value: &dyn Fn(DomainId) -> i64| {
-            if tally.domains_in_scope < skew.min_domains {
+            if tally.domains().len() < skew.min_domains {
                 return 0;
             }
             tally.domains().map(value).min().unwrap_or(0)
         };
         let lowest_minimum =
-            least_over_domains(&|domain| tally.counts[domain] + self.room_at_worst(domain));
+            least_over_domains(&|domain| tally.count(domain) + self.room_at_worst(domain));
         let highest_minimum = least_over_domains(&|domain| {
             let from_others = if reachable[domain] { pods_of_others } else { 0 };
-            tally.counts[domain] + self.room.domains[domain].best + from_others
+            tally.count(domain) + self.room.domains[domain].best + from_others
         });
         let room_at_minimum = |minimum: i64| -> Room {
-            let allowed = |domain: DomainId| minimum + skew.max - tally.counts[domain];
+            let allowed = |domain: DomainId| minimum + skew.max - tally.count(domain);
             let rooms = tally
                 .domains()
                 .map(|domain| self.room.domains[domain].up_to(allowed(domain)));
@@ -125,7 +125,7 @@ impl Case<'_> {
     /// room.
     fn affinity(&self, may_be_first: bool, proved: &Table<BatchId, Bounds>) -> Bounds {
         let prover = self.prover;
-        let counts = &prover.start.tallies[self.tally].counts;
+        let tally = &prover.start.tallies[self.tally];
         let reachable = prover.reachable_by_others(self.tally, self.batch);
         let rooms = &self.room.domains;
         let room_in = |is_included: &dyn Fn(DomainId) -> bool| -> Room {
@@ -133,7 +133,7 @@ impl Case<'_> {
             included.map(|domain| rooms[domain]).sum()
         };
 
-        let mut fewest = room_in(&|domain| counts[domain] > 0).at_worst(self.interference);
+        let mut fewest = room_in(&|domain| tally.count(domain) > 0).at_worst(self.interference);
         let mut others = prover.others_counted(self.tally, self.batch);
         if may_be_first || others.any(|other| self.surely_opens_a_domain(other, proved)) {
             let may_be_picked =
@@ -143,7 +143,7 @@ impl Case<'_> {
             fewest = fewest.max(worst_pick.unwrap_or(0));
         }
 
-        let mut most = room_in(&|domain| counts[domain] > 0 || reachable[domain]).best;
+        let mut most = room_in(&|domain| tally.count(domain) > 0 || reachable[domain]).best;
         if may_be_first {
             let further = rooms.ids().filter(|domain| !reachable[*domain]);
             most += further.map(|domain| rooms[domain].best).max().unwrap_or(0);

@@ -54,6 +54,7 @@
 //! reason why a node with room refuses. The fewest is then 0.
 
 mod domains;
+mod plenty;
 
 use std::iter::Sum;
 
@@ -63,7 +64,8 @@ use super::tally::Tally;
 use super::{BatchId, DomainId, NodeId, ResourceId, TallyId};
 use crate::table::Table;
 
-/// Every batch is compared with every other, which is not done for more than this many.
+/// Every batch is compared with every other, which is not done for more than this many. Then only
+/// [`plenty`] can prove a count.
 const MOST_BATCHES: usize = 256;
 
 /// A range of counts, with both ends.
@@ -106,16 +108,17 @@ pub(super) fn running(
     batches: &Table<BatchId, Batch>,
     start: &Occupancy,
 ) -> Table<BatchId, Bounds> {
-    if batches.len() > MOST_BATCHES {
-        return batches.map(|batch| Bounds {
-            fewest: 0,
-            most: batch.pods,
-        });
+    let coarse = plenty::running(batches, start);
+    if batches.len() > MOST_BATCHES || coarse.values().all(|bounds| bounds.is_exact()) {
+        return coarse;
     }
     let prover = Prover::new(batches, start);
     let mut proved = Table::default();
     for batch in batches.ids() {
-        let bounds = prover.bounds(batch, &proved);
+        let mut bounds = coarse[batch];
+        if !bounds.is_exact() {
+            bounds = prover.bounds(batch, &proved);
+        }
         proved.push(bounds);
     }
     proved
@@ -224,7 +227,7 @@ impl<'a> Prover<'a> {
         constraints.retain(|constraint| {
             if constraint.is_exclusion() {
                 // One pod to a node is in the best room, and other batches are in the interference.
-                batch.excludes_itself(*constraint) && !topology(constraint).is_per_node()
+                batch.excludes_itself(*constraint) && !topology(constraint).is_per_node
             } else {
                 !self.counted[constraint.tally].is_empty()
             }
@@ -248,10 +251,15 @@ impl<'a> Prover<'a> {
         // The places that one pod of each other batch can take, first through its requests.
         let mut cost_per_pod = self.batches.map(|_| 0);
         let largest_node = best_room.values().copied().max().unwrap_or(0);
+        let contested: Vec<_> = nodes()
+            .filter(|node| safe_room[*node] < best_room[*node])
+            .collect();
         for (other, rival) in self.batches.iter() {
-            let is_contested =
-                |node: NodeId| safe_room[node] < best_room[node] && self.best_room[other][node] > 0;
-            if other != id && nodes().any(is_contested) {
+            if other != id
+                && contested
+                    .iter()
+                    .any(|node| self.best_room[other][*node] > 0)
+            {
                 cost_per_pod[other] = displaced_by_one(batch, rival).min(largest_node);
             }
         }
@@ -314,14 +322,15 @@ impl<'a> Prover<'a> {
     /// Whether a pod of one of those batches could land in each domain.
     fn reachable_by_others(&self, tally_id: TallyId, id: BatchId) -> Table<DomainId, bool> {
         let tally = &self.start.tallies[tally_id];
-        let mut reachable = tally.counts.map(|_| false);
-        for other in self.others_counted(tally_id, id) {
-            for (node, room) in self.best_room[other].iter() {
-                if *room > 0
-                    && let Some(domain) = tally.domain_of(node)
-                {
-                    reachable[domain] = true;
-                }
+        let mut reachable = tally.topology.names.map(|_| false);
+        let others: Vec<_> = self.others_counted(tally_id, id).collect();
+        for (node, load) in self.worst_load.iter() {
+            // A node without any load is one that no batch can use.
+            if let Some(domain) = tally.domain_of(node)
+                && !reachable[domain]
+                && load.values().any(|amount| *amount > 0)
+            {
+                reachable[domain] = others.iter().any(|other| self.best_room[*other][node] > 0);
             }
         }
         reachable
@@ -394,7 +403,7 @@ impl Sum for Room {
 
 impl RoomByDomain {
     fn new(tally: &Tally, best: &Table<NodeId, i64>, safe: &Table<NodeId, i64>) -> Self {
-        let mut domains = tally.counts.map(|_| Room::default());
+        let mut domains = tally.topology.names.map(|_| Room::default());
         let mut outside = Room::default();
         for node in best.ids() {
             let room = match tally.domain_of(node) {
