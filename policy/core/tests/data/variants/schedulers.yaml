@@ -53,9 +53,13 @@ kai-without-queue:
       alone: true
 refused-by-kueue:
   caught:
-    - cluster: {metadata: &kueue {labels: {kueue.x-k8s.io/queue-name: research}}, spec: {enableInTreeAutoscaling: true}}
-    - job: {metadata: *kueue, spec: {shutdownAfterJobFinishes: null}}
-    - cluster: {metadata: *kueue, spec: {workerGroupSpecs: [{groupName: head}]}}
+    - cluster: {metadata: &kueue {labels: {kueue.x-k8s.io/queue-name: research}}, spec: {enableInTreeAutoscaling: true, suspend: true}}
+    - job:
+        metadata: *kueue
+        spec:
+          shutdownAfterJobFinishes: null
+          rayClusterSpec: {headGroupSpec: {rayStartParams: {}}, workerGroupSpecs: [{rayStartParams: {}}]}
+    - cluster: {metadata: *kueue, spec: {suspend: true, workerGroupSpecs: [{groupName: head}]}}
     - job: {metadata: {labels: {kueue.x-k8s.io/max-exec-time-seconds: 1h}}}
     - cluster:
         spec:

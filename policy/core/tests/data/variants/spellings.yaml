@@ -210,10 +210,10 @@ selector-misses-pods:
               - {topologyKey: rack, labelSelector: {matchExpressions: [{key: ray.io/group, operator: In, values: [workers, other]}]}}
 refused-by-kueue:
   caught:
-    - cluster: {metadata: {labels: {kueue.x-k8s.io/queue-name: Team_A}}}
-    - cluster: {metadata: &kueue {labels: {kueue.x-k8s.io/queue-name: research}}, spec: {workerGroupSpecs: [{groupName: Head}]}}
-    - cluster: {metadata: *kueue, spec: {workerGroupSpecs: [{groupName: g5.xlarge}]}}
-    - job: {metadata: *kueue, spec: {rayClusterSpec: {workerGroupSpecs: [{groupName: submitter}]}}}
+    - cluster: {metadata: {labels: {kueue.x-k8s.io/queue-name: Team_A}}, spec: {suspend: true}}
+    - cluster: {metadata: &kueue {labels: {kueue.x-k8s.io/queue-name: research}}, spec: {suspend: true, workerGroupSpecs: [{groupName: Head}]}}
+    - cluster: {metadata: *kueue, spec: {suspend: true, workerGroupSpecs: [{groupName: g5.xlarge}]}}
+    - job: {metadata: *kueue, spec: {suspend: true, rayClusterSpec: {workerGroupSpecs: [{groupName: submitter}]}}}
   spared:
     - cluster: {metadata: *kueue, spec: {suspend: true, workerGroupSpecs: [{groupName: submitter}]}}
 refused-by-kai:
