@@ -3,7 +3,13 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  HighlightStyle,
+  indentOnInput,
+  indentService,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { lintGutter, nextDiagnostic, previousDiagnostic } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
@@ -26,6 +32,17 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
 ]);
 
+/** Where a new line starts. The syntax tree cannot tell: a key without a value is no map yet. */
+const indentation = indentService.of((context, position) => {
+  if (context.simulatedBreak !== position) return undefined;
+  const above = context.lineAt(position, -1).text;
+  const key = /^([ -]*)[\w"'][^#]*?:( .*)?$/.exec(above);
+  if (!key || /[[{,]\s*$/.test(above)) return undefined;
+  const [, lead = "", value = ""] = key;
+  const opensBlock = /^\s*([|>][+-]?)?\s*$/.test(value);
+  return lead.length + (opensBlock ? context.unit : 0);
+});
+
 /** Tab is left alone, so that the keyboard can always leave the editor. */
 export const setup: Extension = [
   lintGutter(),
@@ -36,6 +53,7 @@ export const setup: Extension = [
   highlightSpecialChars({ addSpecialChars: /\u00a0/ }),
   drawSelection(),
   history(),
+  indentation,
   indentOnInput(),
   bracketMatching(),
   closeBrackets(),

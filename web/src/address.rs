@@ -76,9 +76,10 @@ fn example_of(manual: &Manual) -> Session {
         session.with(Doc::Manifest, &manifest).with(doc, &text)
     };
     match manual.scope {
-        Scope::Nodes | Scope::Pods => planned(Doc::Cluster),
+        Scope::Nodes | Scope::Pods | Scope::Dump => planned(Doc::Cluster),
         Scope::Queues => planned(Doc::Queues),
         Scope::Demands => planned(Doc::Demands),
+        Scope::Prices => session.with(Doc::Manifest, &catalog::example::planned_manifest()),
         Scope::Kustomization => {
             session.with_file(Doc::Manifest, kustomization::FILE_NAMES[0], &text)
         }
@@ -106,10 +107,10 @@ mod tests {
     fn the_example_of_each_rule_shows_its_finding() {
         let is_shown = |manual, name| Checked::new(example_of(manual).into(), None).reports(name);
         let unseen = catalog::all().filter(|rule| !is_shown(&rule.manual, rule.name));
-        // Its example is another kind among the Pods, and the Cluster document takes any kind.
+        // The Cluster document takes any kind among the Pods, and there is no document for prices.
         assert_eq!(
             Vec::from_iter(unseen.map(|rule| rule.name)),
-            ["invalid-pods"]
+            ["invalid-pods", "invalid-prices"]
         );
     }
 }

@@ -126,7 +126,8 @@ impl Standalone {
     /// The counts of all parts, of whose findings `shown` are reported.
     pub fn summary(&self, shown: &[Diagnostic]) -> Summary {
         let mut summary = Summary::new(&Analysis::default(), shown);
-        for part in &self.parts {
+        // A text that only asks for releases counts as what is made of it, as in a repository.
+        for part in (self.parts.iter()).filter(|part| !part.analysis.items.is_empty()) {
             summary.checked += part.analysis.items.len();
             summary.skipped += part.analysis.skipped;
         }

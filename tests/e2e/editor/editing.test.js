@@ -73,8 +73,14 @@ scenario("compares with a pasted live object, and with values under another char
   await editor.paste(live);
   await editor.shows("Resources are paired by kind, namespace and name");
   await editor.tab("Manifest");
-  await editor.paste(live);
-  await editor.shows("The manifest asks for what runs");
+  await editor.paste(sound.replace("name: sound", "name: training\n  namespace: prod"));
+  const { changes } = JSON.parse(
+    printed(["diff", "old.yaml", "new.yaml", "--format", "json"], {
+      "old.yaml": live,
+      "new.yaml": await editor.text(),
+    }),
+  );
+  assert.deepEqual((await editor.texts(".outcome h3")).sort(), changes.map(({ summary }) => summary).sort());
 
   await editor.paste("worker:\n  groupName: cpu\n  replicas: 2\n");
   await page.getByRole("combobox", { name: "Version" }).selectOption("1.1.1");

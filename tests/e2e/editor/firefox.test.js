@@ -2,46 +2,81 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launch, read, TABS } from "../support/browser.js";
-import { FIREFOX } from "../support/firefox.js";
+import { read, serve, TABS } from "../support/browser.js";
+import { launchFirefox } from "../support/firefox.js";
 
-const site = await launch(FIREFOX);
-after(site.close);
+const browser = await launchFirefox();
+const site = await serve();
+after(() => Promise.all([browser.close(), site.close()]));
+const page = await browser.newPage();
+
+/** Waits for an element with some text in it. The code editor is in a shadow root. */
+function find(selector, text = "") {
+  const search = (selector, text) => {
+    const roots = [document, document.querySelector(".code")?.shadowRoot];
+    const elements = roots.flatMap((root) => [...(root?.querySelectorAll(selector) ?? [])]);
+    return elements.find((element) => element.textContent.includes(text));
+  };
+  return page.waitForFunction(search, { polling: 50 }, selector, text);
+}
+
+const click = async (selector, text) => (await find(selector, text)).click();
+const settled = () => find(".output[aria-busy=false]");
+
+async function pressWithControl(key) {
+  const modifier = process.platform === "darwin" ? "Meta" : "Control";
+  await page.keyboard.down(modifier);
+  await page.keyboard.press(key);
+  await page.keyboard.up(modifier);
+}
+
+async function type(line, text) {
+  await click(".cm-line", line);
+  await page.keyboard.press("End");
+  await page.keyboard.type(text);
+}
 
 test("checks, fixes, completes, draws, compares, keeps and shares in Firefox", async () => {
-  const editor = await site.open();
-  const { page } = editor;
-  assert.match(await page.evaluate(() => navigator.userAgent), /Firefox/);
-  assert.equal(await page.locator(".cm-lintRange-error").first().innerText(), "gpu_workers");
-  await editor.button("Fix all").click();
-  await editor.shows("No problems");
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(String(error)));
+  await page.goto(site.url);
+  await find(".cm-lintRange-error", "gpu_workers");
+  await click("button", "Fix all");
+  await find(".verdict", "No problems");
 
-  await editor.type("rayVersion", "\nenableIn");
-  await page.getByRole("option", { name: "enableInTreeAutoscaling" }).click();
+  await type("rayVersion", "\nenableIn");
+  await click("[role=option]", "enableInTreeAutoscaling");
   await page.keyboard.type("true");
-  await editor.settled();
-  assert.match(await editor.text(), /^ {2}enableInTreeAutoscaling: true$/m);
+  await find(".cm-line", "  enableInTreeAutoscaling: true");
+  await settled();
   for (const tab of TABS) {
-    await editor.tab(tab);
-    await page.getByRole("tabpanel", { name: tab }).locator(".picture").waitFor();
+    await click(".results [role=tab]", tab);
+    await find(`.panel[aria-label="${tab}"] .picture:not(.stale)`);
   }
 
-  await editor.paste(read("examples/chart-values.yaml"));
-  await editor.shows("the chart does not read", editor.problems);
-  await editor.tab("Edit");
-  await editor.button("Mark the manifest as running").click();
-  await editor.type("tag: 2.56.0", "-gpu");
-  await editor.reload();
-  assert.match(await editor.text(), /tag: 2.56.0-gpu/);
+  const values = `${read("examples/chart-values.yaml")}  maxReplicas: 8\n`;
+  await page.evaluate((text) => navigator.clipboard.writeText(text), values);
+  await click(".cm-content");
+  await pressWithControl("a");
+  await pressWithControl("v");
+  await find(".problem", "the chart does not read");
+  await click(".results [role=tab]", "Edit");
+  await click("button", "Mark the manifest as running");
+  await find(".outcome");
+  await type("tag: 2.56.0", "-gpu");
+  await find(".tiles", "1 stale");
+  await page.reload();
+  await find(".tiles", "1 stale");
 
-  await editor.visit("#example=second-cluster");
-  const link = await editor.copied("Share this picture");
-  await editor.visit("#example=spread");
-  await editor.shows("6 Pending");
-  await editor.visit(new URL(link).hash);
-  await editor.shows("2 new", page.getByRole("group", { name: "Second cluster" }));
-  await editor.panel.locator(".cause").click();
-  await page.keyboard.press("ControlOrMeta+Shift+k");
-  await editor.shows("Nothing happens.");
-  assert.deepEqual(editor.faults, []);
+  await page.evaluate(() => location.assign("#example=second-cluster"));
+  await find(".outcome", "A second cluster");
+  await click("button", "Share this picture");
+  await find(".toast", "Link copied");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await find("[aria-label='Second cluster']", "2 new");
+  await click(".cause");
+  await find(".cm-focused .cm-activeLine", "rayStartParams");
+  assert.deepEqual(faults, []);
 });

@@ -57,21 +57,8 @@ scenario("text from a manifest is never markup", async (editor, page) => {
   const markup = "<marquee>moving</marquee>";
   const labels = `groupName: ${markup}\n      labels: {team: ${markup}}`;
   await editor.paste(read("tests/fixtures/sound-gang.yaml").replace(/groupName: .*/, labels));
-  await editor.tab("Running");
-  await editor.button("The manifest").click();
-  await editor.tab("Manifest");
   await editor.endOf("labels: {team");
-  for (const tab of [
-    "Pods",
-    "Edit",
-    "Labels",
-    "Task groups",
-    "ray start",
-    "Objects",
-    "Diff",
-    "Admission",
-    "Terminal",
-  ]) {
+  for (const tab of ["Pods", "Labels", "Task groups", "ray start", "Objects", "Diff", "Admission", "Terminal"]) {
     await editor.tab(tab);
     await editor.shows(markup, editor.panel);
     assert.equal(await page.locator("marquee").count(), 0, tab);

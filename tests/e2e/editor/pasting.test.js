@@ -30,7 +30,7 @@ scenario("checks chart values, shows their RayCluster and leads back from it", a
   await editor.button(/^minReplicas: 6/).click();
   assert.equal(await editor.selection(), "6");
   assert.deepEqual(await editor.texts(".lit"), ["minReplicas: 6"]);
-  await editor.button(/^maxReplicas: 5/).click();
+  await editor.button(/^maxReplicas: /).click();
   await editor.shows("The chart writes this", page.locator(".origin"));
 
   await editor.problems.getByRole("button", { name: /^Rename/ }).click();

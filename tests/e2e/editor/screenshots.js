@@ -2,7 +2,7 @@
 //
 //   CHROMIUM=$(command -v chromium) node tests/e2e/editor/screenshots.js FOLDER
 //
-// The README shows readme.png, as docs/images/editor.png.
+// The README shows readme.png, as docs/images/editor.png, and docs/editor.md edit.png, as docs/images/editor-edit.png.
 
 import { launch, screens } from "../support/browser.js";
 
@@ -12,6 +12,10 @@ const site = await launch();
 const { page } = await site.open({ deviceScaleFactor: 1.5 });
 await page.locator(".cm-line", { hasText: "ray.io/accelerator-type" }).click();
 await page.screenshot({ path: `${folder}/readme.png` });
+
+const edit = await site.open({ fragment: "#example=second-cluster" });
+await edit.endOf("rayStartParams");
+await edit.page.screenshot({ path: `${folder}/edit.png` });
 
 for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
   for (const width of [1440, 390]) {

@@ -141,21 +141,24 @@ scenario("completes fields, enum values, flags and well-known labels", async (ed
   assert.equal(await editor.text(), sound.replace('"2.56.0"', `$&${options}`).replace("maxReplicas: 4", `$&${group}`));
 });
 
-scenario("Enter after a value that is typed in full starts a new line", async (editor, page) => {
-  await editor.paste("");
-  for (const [start, end] of [
-    ["apiVersion: ray.io/v", "1"],
-    ["kind: RayJo", "b"],
-    ["spec:\nsubmissionMode: HTTPMod", "e"],
-  ]) {
-    await page.keyboard.type(start);
-    await page.getByRole("option", { selected: true }).waitFor();
-    // CodeMirror lets Enter pass in the first moments of a list.
-    await page.waitForTimeout(100);
-    await page.keyboard.type(`${end}\n`);
-  }
-  assert.equal(await editor.text(), "apiVersion: ray.io/v1\nkind: RayJob\nspec:\n  submissionMode: HTTPMode\n  ");
-});
+scenario(
+  "Enter starts a new line after a value that is typed in full, and indents after a key",
+  async (editor, page) => {
+    await editor.paste("");
+    for (const [start, end] of [
+      ["apiVersion: ray.io/v", "1"],
+      ["kind: RayJo", "b"],
+      ["spec:\nsubmissionMode: HTTPMod", "e"],
+    ]) {
+      await page.keyboard.type(start);
+      await page.getByRole("option", { selected: true }).waitFor();
+      // CodeMirror lets Enter pass in the first moments of a list.
+      await page.waitForTimeout(100);
+      await page.keyboard.type(`${end}\n`);
+    }
+    assert.equal(await editor.text(), "apiVersion: ray.io/v1\nkind: RayJob\nspec:\n  submissionMode: HTTPMode\n  ");
+  },
+);
 
 scenario("explains a field, a flag and a rule on hover", async (editor, page) => {
   for (const [word, explanation] of [

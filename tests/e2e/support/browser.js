@@ -21,19 +21,20 @@ export const TABS = [
   "Terminal",
 ];
 
-const CHROMIUM = {
-  start: () => chromium.launch({ executablePath: process.env.CHROMIUM }),
-  permissions: ["clipboard-read", "clipboard-write"],
-};
-
-/** Starts a server and a browser. `open` gives a page in a profile of its own. */
-export async function launch({ start, permissions } = CHROMIUM) {
+/** Serves dist/ on loopback. */
+export async function serve() {
   const server = await context({});
   const { port } = await server.serve({ host: "127.0.0.1", port: 0, servedir: `${root}dist` });
-  const url = `http://127.0.0.1:${port}/web/`;
-  const browser = await start();
+  return { url: `http://127.0.0.1:${port}/web/`, close: () => server.dispose() };
+}
+
+/** Starts a server and a browser. `open` gives a page in a profile of its own. */
+export async function launch() {
+  const { url, close } = await serve();
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
   async function open({ fragment = "", before, ...options } = {}) {
+    const permissions = ["clipboard-read", "clipboard-write"];
     const profile = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
     const editor = new Editor(await profile.newPage(), url);
     if (before) await editor.page.addInitScript(before);
@@ -42,7 +43,7 @@ export async function launch({ start, permissions } = CHROMIUM) {
     return editor;
   }
 
-  return { url, browser, open, close: () => Promise.all([browser.close(), server.dispose()]) };
+  return { url, browser, open, close: () => Promise.all([browser.close(), close()]) };
 }
 
 /** Brings up each screen in turn, and yields its name. */

@@ -1,8 +1,10 @@
 // An ordinary Firefox, driven over WebDriver BiDi. It asks nothing of any server but the test's own.
+//
+// Playwright, which drives Chromium, sends commands that Firefox's extended support release does not know.
 
-import { firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
-const firefoxUserPrefs = {
+const extraPrefsFirefox = {
   "dom.events.testing.asyncClipboard": true,
   // The page has a numeric address. With these two, a service that the list below misses reaches nothing.
   "network.dns.disabled": true,
@@ -32,13 +34,11 @@ const firefoxUserPrefs = {
   "toolkit.telemetry.enabled": false,
 };
 
-/** For `launch` of browser.js. */
-export const FIREFOX = {
-  start() {
-    const executablePath = process.env.FIREFOX;
-    if (!executablePath) throw new Error("Name Firefox's program in FIREFOX, as `cargo xtask test` does.");
-    // A release build ignores `services.settings.server` without this variable.
-    const env = { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1", MOZ_CRASHREPORTER_DISABLE: "1" };
-    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs, env });
-  },
-};
+export function launchFirefox() {
+  const executablePath = process.env.FIREFOX;
+  if (!executablePath) throw new Error("Name Firefox's program in FIREFOX, as `cargo xtask test` does.");
+  // A release build ignores `services.settings.server` without the first variable.
+  const env = { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1", MOZ_CRASHREPORTER_DISABLE: "1" };
+  const defaultViewport = { width: 1440, height: 900 };
+  return puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox, env, defaultViewport });
+}

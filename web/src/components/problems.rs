@@ -78,7 +78,7 @@ fn verdict(checked: &Checked) -> Html {
 /// The name of a stage, and who it is that would trip.
 fn describe(stage: Stage) -> (&'static str, &'static str) {
     match stage {
-        Stage::Yaml => ("YAML", "as kubectl reads the file"),
+        Stage::Yaml => ("YAML", "as kubectl or Helm reads it"),
         Stage::ApiServer => ("API server", "as you apply it"),
         Stage::Operator => ("Operator", "as KubeRay reconciles it"),
         Stage::Pod => ("Pods", "as KubeRay creates them"),

@@ -11,8 +11,10 @@ use rayward_core::report::{Diagnostic, FixTrial, Fixes};
 use rayward_core::sources::{Source, kustomization};
 use rayward_core::standalone::{Cluster, Form, Given, Standalone};
 use rayward_core::tree::Field;
+use rayward_core::yaml::NOT_A_MANIFEST;
 
 use super::Resource;
+use super::effects::{Effects, effects};
 use super::trace::line_span;
 use crate::session::{Doc, Session};
 
@@ -26,6 +28,7 @@ pub struct Checked {
     /// What the Cluster document holds, or why it cannot be read.
     cluster: Option<Result<Rc<Cluster>, String>>,
     running: Rc<OnceCell<Standalone>>,
+    effects: OnceCell<Effects>,
     plan: OnceCell<Plan>,
     fix_trial: OnceCell<FixTrial>,
 }
@@ -65,6 +68,7 @@ impl Checked {
             manifest,
             cluster,
             running: running.unwrap_or_default(),
+            effects: OnceCell::new(),
             plan: OnceCell::new(),
             fix_trial: OnceCell::new(),
         }
@@ -78,6 +82,11 @@ impl Checked {
     pub fn running(&self) -> &Standalone {
         self.running
             .get_or_init(|| check(&self.session, Doc::Running, self.cluster.as_ref()))
+    }
+
+    /// What applying the manifest does to what runs. `now` is in seconds since 1970.
+    pub fn effects(&self, now: i64) -> &Effects {
+        self.effects.get_or_init(|| effects(self, now))
     }
 
     /// The check of the manifest or of what runs. The other documents have none.
@@ -103,7 +112,8 @@ impl Checked {
     pub fn may_be_values(&self) -> bool {
         let written = &self.manifest.written;
         let has_keys = (written.trees().iter()).any(|tree| !tree.root.entries().is_empty());
-        self.manifest.form == Form::Manifests && has_keys && !has_objects(written)
+        let lacks_kind = (self.diagnostics.iter()).any(|it| it.rule == NOT_A_MANIFEST.name);
+        lacks_kind && has_keys && !has_objects(written)
     }
 
     /// Whether the check or the plan has a finding of a rule.
@@ -180,7 +190,7 @@ impl Checked {
                 .any(|finding| finding.severity == Severity::Error)
         };
         let mut items = self.manifest.items();
-        items.any(|(_, item)| !is_rendered(item) && has_error(item))
+        items.any(|(_, item)| !is_rendered(item) && has_error(item)) && !self.may_be_values()
     }
 
     /// The objects that were rendered, with their indices.

@@ -10,6 +10,7 @@ use super::Checked;
 use crate::session::Doc;
 
 /// The answer of `rayward diff`.
+#[derive(Debug)]
 pub struct Effects {
     /// Every resource of either side, the gravest first.
     pub resources: Vec<ResourceEffect>,
@@ -19,6 +20,7 @@ pub struct Effects {
     pub unreadable: Vec<Diagnostic>,
 }
 
+#[derive(Debug)]
 pub struct ResourceEffect {
     pub change: Change,
     /// The groups in the order of the manifest, and then those that it no longer has.
@@ -27,6 +29,7 @@ pub struct ResourceEffect {
     pub fit: Option<Fit>,
 }
 
+#[derive(Debug)]
 pub struct GroupEffect {
     pub name: String,
     /// Its index in the manifest, where the head is 0.
@@ -34,8 +37,7 @@ pub struct GroupEffect {
     pub pods: GroupChange,
 }
 
-/// `now` is in seconds since 1970.
-pub fn effects(checked: &Checked, now: i64) -> Effects {
+pub(super) fn effects(checked: &Checked, now: i64) -> Effects {
     let old = checked.running().side();
     let new = checked.manifest.side();
     let options = Options {

@@ -1,6 +1,7 @@
 //! A check as text to take elsewhere.
 
 use rayward_core::Settings;
+use rayward_core::finding::Severity;
 use rayward_core::inert::printable;
 use rayward_core::report::{Closing, snippet};
 use rayward_core::standalone::Form;
@@ -14,6 +15,9 @@ pub fn command(checked: &Checked) -> String {
     let mut command = format!("rayward check {}", checked.manifest.written.name);
     if session.get(Doc::Cluster).is_some() {
         command += &format!(" --cluster {}", Doc::Cluster.file_name());
+    }
+    if checked.count(Severity::Info) > 0 {
+        command += " --infos";
     }
     if checked.manifest.form == Form::Values {
         let version = session.details(Doc::Manifest).chart_version;

@@ -13,7 +13,7 @@ use super::Props;
 use super::card::amount;
 use crate::components::files;
 use crate::components::widgets::{Icon, act, button, empty, line_link, line_of, prose};
-use crate::derived::effects::{Effects, ResourceEffect, effects};
+use crate::derived::effects::{Effects, ResourceEffect};
 use crate::session::Doc;
 use crate::state::{Action, Dispatch, Pane};
 
@@ -28,13 +28,13 @@ pub fn view(props: &Props) -> Html {
         return offer(dispatch);
     }
     let now = (js_sys::Date::now() / 1000.0) as i64;
-    let effects = effects(picture, now);
+    let effects = picture.effects(now);
     let assumptions: BTreeSet<_> = (effects.resources.iter())
         .flat_map(|resource| &resource.change.assumptions)
         .collect();
     html! {<>
         {findings("Not all that runs can be read, so it may look new", &effects.unreadable, dispatch)}
-        {for advice(&effects).map(|advice| html!(<p class="reason info">{prose(advice)}</p>))}
+        {for advice(effects).map(|advice| html!(<p class="reason info">{prose(advice)}</p>))}
         {for effects.resources.iter().map(|resource| self::resource(resource, props))}
         {findings("New problems", &effects.findings, dispatch)}
         <div class="actions">
