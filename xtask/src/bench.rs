@@ -20,7 +20,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// The CLI and the npm bin, beside kubeconform, a bare parser and a bare Node
+    /// The CLI and the npm bin, beside kubeconform, grep, a bare parser and a bare Node
     Cli,
     /// policy.wasm, beside a policy that only parses the request
     Admission,
@@ -30,6 +30,8 @@ enum Part {
     Plan,
     /// Time and memory as each part of a manifest grows
     Scale,
+    /// Time and memory on dumps of the largest cluster that Kubernetes supports
+    Sizes,
 }
 
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -45,6 +47,7 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
             Part::Editor => editor(sh)?,
             Part::Plan => core(sh, "plan")?,
             Part::Scale => core(sh, "scale")?,
+            Part::Sizes => sizes(sh)?,
         }
     }
     Ok(())
@@ -69,6 +72,12 @@ fn cli(sh: &Shell, manifests: &Path) -> Result<()> {
         "cargo run --quiet --package rayward-bench -- --package {package} {options...}"
     )
     .run()?)
+}
+
+fn sizes(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo build --release --package rayward").run()?;
+    let script = "tests/bench/sizes/run.js";
+    Ok(cmd!(sh, "node {script} target/release/rayward target/dumps").run()?)
 }
 
 fn admission(sh: &Shell) -> Result<()> {

@@ -15,6 +15,11 @@ pub trait Host: Sync {
     /// The first `limit` bytes of a file.
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
 
+    /// A file to read from start to end, which may be a pipe or larger than memory.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read + '_>> {
+        Ok(Box::new(io::Cursor::new(self.read(path, usize::MAX)?)))
+    }
+
     /// Gives a file new content. Its owner, its group, its permissions and all links to it stay.
     ///
     /// A new file takes its place all at once, where that keeps them. Otherwise it is overwritten,

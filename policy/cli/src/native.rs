@@ -23,6 +23,10 @@ impl Host for Native {
         Ok(bytes)
     }
 
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
     fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let target = match fs::canonicalize(path) {
             Ok(target) => target,

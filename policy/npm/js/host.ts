@@ -124,6 +124,14 @@ export const host = {
       return Buffer.concat(chunks);
     }),
 
+  open(file: string) {
+    const descriptor = fs.openSync(file, "r");
+    return {
+      read: (buffer: Uint8Array): number => whenReady(() => fs.readSync(descriptor, buffer)),
+      close: (): void => fs.closeSync(descriptor),
+    };
+  },
+
   replace(file: string, bytes: Uint8Array): void {
     const exists = fs.existsSync(file);
     const target = exists ? fs.realpathSync.native(file) : file;

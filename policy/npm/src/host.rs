@@ -13,6 +13,8 @@ extern "C" {
     pub type NodeHost;
     #[wasm_bindgen(method, catch, js_name = read)]
     fn js_read(this: &NodeHost, path: &str, limit: usize) -> Result<Vec<u8>, Failure>;
+    #[wasm_bindgen(method, catch, js_name = open)]
+    fn js_open(this: &NodeHost, path: &str) -> Result<OpenFile, Failure>;
     #[wasm_bindgen(method, catch, js_name = replace)]
     fn js_replace(this: &NodeHost, path: &str, bytes: &[u8]) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch, js_name = kind)]
@@ -34,6 +36,13 @@ extern "C" {
 
     #[wasm_bindgen(method, catch, js_name = scratch)]
     fn js_scratch(this: &NodeHost) -> Result<Scratch, Failure>;
+
+    /// A file that is being read.
+    type OpenFile;
+    #[wasm_bindgen(method, catch, js_name = read)]
+    fn js_read_some(this: &OpenFile, buffer: &mut [u8]) -> Result<usize, Failure>;
+    #[wasm_bindgen(method)]
+    fn close(this: &OpenFile);
 
     /// A directory in which one program runs.
     type Scratch;
@@ -65,7 +74,25 @@ pub fn run(host: &NodeHost, arguments: Vec<String>) -> u8 {
     rayward::run(host, arguments.into_iter().map(OsString::from))
 }
 
+struct Reader(OpenFile);
+
+impl io::Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(self.0.js_read_some(buffer)?)
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
 impl Host for NodeHost {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::Read + '_>> {
+        Ok(Box::new(Reader(self.js_open(&path.to_string_lossy())?)))
+    }
+
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         Ok(self.js_read(&path.to_string_lossy(), limit)?)
     }

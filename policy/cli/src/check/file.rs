@@ -12,9 +12,9 @@ use rayward_core::sources::{self, releases};
 use rayward_core::tree::Node;
 use rayward_core::yaml::Encoding;
 
-use super::Skipped;
+use super::{Skipped, large};
 use crate::host::Host;
-use crate::input::{Input, Skip, Source, is_stdin};
+use crate::input::{Input, Opened, Skip, Source, is_stdin};
 use crate::repository::written::{Share, Sort};
 
 /// How files are treated.
@@ -22,7 +22,9 @@ use crate::repository::written::{Share, Sort};
 pub struct Options<'a> {
     /// Whether a named file may be skipped like one that was found.
     pub skip_unrelated: bool,
-    /// Standard input, if it has been read already.
+    /// Whether fixes are to be made, which takes the whole text of a file.
+    pub will_repair: bool,
+    /// The start of standard input, if that has been read already.
     pub stdin: Option<&'a [u8]>,
     /// What a stream is played with.
     pub chart: &'a ChartOptions,
@@ -77,6 +79,8 @@ pub struct Checked {
     pub(crate) without_version: BTreeSet<String>,
     /// The objects of its documents, if something was made of them.
     pub(super) written_objects: BTreeMap<usize, ObjectName>,
+    /// Whether it was read in batches, so that `text` holds only some of them.
+    pub(super) is_large: bool,
     /// Whether it is there only for a warning, and does not count as checked.
     pub(super) is_unread: bool,
     /// What the releases in it were played with, if it stands alone and has any.
@@ -101,7 +105,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    fn checked(checked: Checked) -> Self {
+    pub fn checked(checked: Checked) -> Self {
         Self {
             verdict: Ok(Box::new(checked)),
             note: None,
@@ -109,7 +113,7 @@ impl Outcome {
         }
     }
 
-    fn skipped(input: &Input, reason: Skip) -> Self {
+    pub fn skipped(input: &Input, reason: Skip) -> Self {
         Self {
             verdict: Err(Skipped {
                 file: input.name(),
@@ -238,9 +242,15 @@ pub(super) fn check(
             ..Outcome::skipped(input, Skip::Unrelated)
         });
     }
-    let mut source = match options.stdin {
-        Some(bytes) if is_stdin(&input.path) => Source::decode(&input.path, bytes),
-        _ => Source::read(host, &input.path)?,
+    let opened = match options.stdin.filter(|_| is_stdin(&input.path)) {
+        Some(bytes) if options.will_repair => Opened::Whole(Source::decode(&input.path, bytes)),
+        None if options.will_repair => Opened::Whole(Source::read(host, &input.path)?),
+        Some(start) => Opened::of_stdin(host, start),
+        None => Opened::new(host, &input.path)?,
+    };
+    let mut source = match opened {
+        Opened::Whole(source) => source,
+        Opened::Large(large) => return large::check(host, large, input, options, unit),
     };
     source.name = input.name();
     // The releases of a file are units of its repository. A stream has none.
@@ -279,7 +289,7 @@ pub(super) fn check(
     Ok(Outcome { share, ..outcome })
 }
 
-fn has_releases(text: &str, chart: &ChartOptions) -> bool {
+pub(super) fn has_releases(text: &str, chart: &ChartOptions) -> bool {
     let may_be_played =
         chart.version.is_some() || releases::may_be_values(text) || releases::may_be_in(text);
     may_be_played

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod file;
+mod large;
 mod made;
 mod patch;
 mod repair;

@@ -4,19 +4,21 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, ensure};
-use rayward_core::analysis::summarise_cluster;
+use anyhow::{Context, Result, ensure};
 use rayward_core::index::Index;
 
-use super::{Source, has_manifest_extension, is_stdin};
+use super::dump::Dump;
+use super::{Opened, Source, has_manifest_extension, is_stdin};
 use crate::host::{self, Host, Kind};
 
 /// The objects of one cluster.
 #[derive(Default)]
 pub struct Cluster {
     pub index: Index,
-    /// The texts that they were read from.
+    /// The texts that they were read from. A large one is condensed to what a plan reads.
     pub sources: Vec<Source>,
+    /// The parts of those large ones that may show the operator.
+    pub excerpts: Vec<Source>,
     /// The absolute path of each text, or `-`.
     files: HashSet<PathBuf>,
 }
@@ -79,10 +81,10 @@ impl Cluster {
         if !self.files.insert(absolute) {
             return Ok(());
         }
-        let source = Source::read(host, file)?;
-        let index = summarise_cluster(source.as_input()).map_err(Error::msg)?;
-        self.index.extend(index.into_objects());
-        self.sources.push(source);
+        let dump = Dump::read(Opened::new(host, file)?)?;
+        self.index.extend(dump.objects);
+        self.sources.push(dump.for_plan);
+        self.excerpts.extend(dump.excerpts);
         Ok(())
     }
 }

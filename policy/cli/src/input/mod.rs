@@ -1,8 +1,10 @@
 //! From the paths on the command line to texts.
 
 mod cluster;
+mod dump;
 mod hidden;
 mod kustomize;
+mod large;
 mod operator;
 mod signs;
 mod source;
@@ -11,7 +13,9 @@ mod walk;
 mod words;
 
 pub use cluster::{Cluster, Clusters};
+pub use dump::read_for_plan;
 pub use kustomize::KUSTOMIZATION_NAMES;
+pub use large::{Large, Opened};
 pub use operator::{Discovery, Texts, discover};
 pub use signs::{Glance, Signs};
 pub use source::{STDIN_NAME, Source, is_stdin};

@@ -7,9 +7,12 @@ use std::sync::Arc;
 use memchr::memmem::Finder;
 use rayward_core::Settings;
 use rayward_core::operator::{self, Found};
+use rayward_core::plan::is_condensed;
 use rayward_core::sources::Source;
 use rayward_core::sources::operator::{Evidence, may_show_operator};
+use rayward_core::yaml::limits::WHOLE_BYTES;
 
+use super::dump::operator_excerpts;
 use super::tracked::tracked;
 use super::{Input, Inputs, is_stdin};
 use crate::host::{self, Host, Kind};
@@ -92,19 +95,20 @@ impl Texts<'_> {
     pub fn evidence(&self) -> Evidence {
         let may_show = |input: &&Input| input.glance.is_none_or(|it| it.may_show_operator);
         let files: Vec<_> = self.files.iter().copied().filter(may_show).collect();
-        let sources = self.matching_among(&files, may_show_operator);
+        let sources = self.matching_among(&files, may_show_operator, true);
         Evidence::gather(&sources, &|path| self.find(path))
     }
 
     /// Those that a test on their name and content picks.
     pub fn matching(&self, is_wanted: fn(&str, &str) -> bool) -> Vec<Rc<Source>> {
-        self.matching_among(&self.files, is_wanted)
+        self.matching_among(&self.files, is_wanted, false)
     }
 
     fn matching_among(
         &self,
         files: &[&Input],
         is_wanted: fn(&str, &str) -> bool,
+        are_excerpts_enough: bool,
     ) -> Vec<Rc<Source>> {
         let Self { host, piped, .. } = *self;
         let texts = host::map(host, files, |input| {
@@ -112,11 +116,18 @@ impl Texts<'_> {
         });
         let mut sources = Vec::new();
         for (input, text) in files.iter().zip(texts) {
-            sources.extend(text.map(|text| Source::written(input.name(), text)));
+            let Some(text) = text else { continue };
+            if text.len() <= WHOLE_BYTES || !are_excerpts_enough {
+                sources.push(Source::written(input.name(), text));
+                continue;
+            }
+            let excerpts = operator_excerpts(&input.name(), &text).into_iter();
+            sources.extend(excerpts.map(|it| Source::written(it.name, it.text)));
         }
         let cluster = self.files.first().and_then(|input| input.cluster.as_ref());
-        for text in cluster.iter().flat_map(|cluster| &cluster.sources) {
-            if is_wanted(&text.name, &text.text) {
+        let held = cluster.iter();
+        for text in held.flat_map(|cluster| cluster.sources.iter().chain(&cluster.excerpts)) {
+            if !is_condensed(&text.text) && is_wanted(&text.name, &text.text) {
                 sources.push(Source::written(&text.name, &text.text));
             }
         }

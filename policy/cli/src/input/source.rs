@@ -51,6 +51,15 @@ impl Source {
         }
     }
 
+    /// A text that was made of a file's.
+    pub(super) fn made(name: &str, text: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            text,
+            ..Self::decode(Path::new(name), &[])
+        }
+    }
+
     /// The text as the core takes one that the user has named.
     pub fn as_input(&self) -> InputText<'_> {
         InputText {
@@ -70,7 +79,7 @@ impl Source {
     }
 }
 
-fn name(path: &Path) -> String {
+pub(super) fn name(path: &Path) -> String {
     if is_stdin(path) {
         STDIN_NAME.to_owned()
     } else {

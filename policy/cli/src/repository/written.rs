@@ -53,6 +53,13 @@ pub struct Answers {
     pub due: Vec<usize>,
 }
 
+impl Share {
+    pub fn new(objects: Vec<Neighbour>, questions: Questions) -> Self {
+        let objects = Objects::Summarised(objects);
+        Self { objects, questions }
+    }
+}
+
 impl Sort {
     /// Analyses a file among the objects of its `unit`, or alone. One that `is_found` was only met
     /// in a directory.

@@ -1,15 +1,33 @@
 //! Reads a text that says what the cluster holds.
 
-use rayward_index::Index;
+use std::sync::Arc;
+
+use rayward_index::{Index, Neighbour};
 use rayward_text::diagnostic::Placer;
+use rayward_text::yaml::Batch;
 
 use super::{Input, InputText, read, secret_keys};
 use crate::finding::Severity;
+use crate::tree::{Offset, Region};
 
 /// The summaries of a text's objects, or its first error as `name:line:column: message`.
 ///
 /// To pass over an object that cannot be read would hide the findings that need it.
 pub fn summarise_cluster(text: InputText<'_>) -> Result<Index, String> {
+    summarise(text, &Offset::default())
+}
+
+/// The same for a batch of a large file.
+pub fn summarise_cluster_batch(file: &Arc<str>, batch: &Batch) -> Result<Vec<Neighbour>, String> {
+    let text = InputText {
+        name: file,
+        text: &batch.text,
+        is_found: false,
+    };
+    Ok(summarise(text, &batch.offset)?.into_objects_of(file, batch.offset))
+}
+
+fn summarise(text: InputText<'_>, offset: &Offset) -> Result<Index, String> {
     let input = Input::Text(text);
     let mut reading = read::read(input);
     for entry in &mut reading.entries {
@@ -20,10 +38,8 @@ pub fn summarise_cluster(text: InputText<'_>) -> Result<Index, String> {
         secret_keys::hide(error);
         let document = &entry.document;
         let placed = Placer::new(text.text, text.name).place(error, document.index, &document.root);
-        return Err(format!(
-            "{}:{}:{}: {}",
-            text.name, placed.region.line, placed.region.column, placed.message
-        ));
+        let Region { line, column, .. } = offset.region(placed.region);
+        return Err(format!("{}:{line}:{column}: {}", text.name, placed.message));
     }
     Ok(reading.index(input))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use rayward_base::tree::Text;
+use rayward_base::tree::{Offset, Text};
 
 use crate::near::{NearNames, are_versions_of_one_file};
 use crate::{Neighbour, ObjectKind, Relation};
@@ -105,6 +105,15 @@ impl Index {
 
     /// Every object, to be put into a larger index.
     pub fn into_objects(self) -> Vec<Neighbour> {
+        self.objects
+    }
+
+    /// The same for those of a batch, which then give their places in the whole `file`.
+    pub fn into_objects_of(mut self, file: &Arc<str>, offset: Offset) -> Vec<Neighbour> {
+        let whole = Arc::new((file.clone(), offset));
+        for object in &mut self.objects {
+            object.whole = Some(whole.clone());
+        }
         self.objects
     }
 

@@ -183,6 +183,11 @@ enum Question {
 }
 
 impl Questions {
+    /// Adds those of another text.
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// Whether nothing was asked, as for a text without a workload.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

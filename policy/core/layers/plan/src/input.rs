@@ -11,7 +11,7 @@ use rayward_text::diagnostic::{Diagnostic, Placer, underline};
 use rayward_text::shape::{Type, unknown_keys};
 use rayward_text::yaml;
 
-use crate::Amounts;
+use crate::{Amounts, condensed};
 
 /// A side input.
 #[derive(Clone, Copy, Debug)]
@@ -26,20 +26,30 @@ pub struct Input<'a> {
 pub(super) struct SideText<'a> {
     input: Input<'a>,
     documents: Vec<Document<'a>>,
+    has_lines: bool,
 }
 
 impl<'a> SideText<'a> {
     pub fn parse(input: Input<'a>) -> Self {
+        if let Some(objects) = condensed::objects(input.text) {
+            // Each record counts as a text, since they may come from dumps that overlap.
+            return Self::without_lines(objects);
+        }
         Self {
             input,
             documents: Document::parse_all(input.text),
+            has_lines: true,
         }
     }
 
-    /// Objects that were read before. They have no text, so their faults cannot be shown.
+    /// Objects that were read before.
     pub fn of_objects(objects: impl Iterator<Item = Node>) -> Self {
-        let document = |(index, root)| Document {
-            text: "",
+        Self::without_lines(objects.map(|object| ("", object)))
+    }
+
+    fn without_lines(objects: impl Iterator<Item = (&'a str, Node)>) -> Self {
+        let document = |(index, (text, root))| Document {
+            text,
             index,
             root,
             is_readable: true,
@@ -48,7 +58,13 @@ impl<'a> SideText<'a> {
         Self {
             input: Input { name: "", text: "" },
             documents: objects.enumerate().map(document).collect(),
+            has_lines: false,
         }
+    }
+
+    /// Whether its faults can be shown at their lines. Otherwise [`Self::errors`] gives them.
+    pub fn has_lines(&self) -> bool {
+        self.has_lines
     }
 
     /// Whether every document is YAML. The reader has reported those that are not.
@@ -79,8 +95,8 @@ impl<'a> SideText<'a> {
         let mut errors = Vec::new();
         for document in &self.documents {
             let object = document.root.field();
-            let name = quote(object.get("metadata").get("name").text());
             if let Some(first) = document.findings.take().first() {
+                let name = quote(object.get("metadata").get("name").text());
                 let kind = object.get("kind").text();
                 errors.push(format!("in the {kind} {name}, {}", first.message));
             }

@@ -137,7 +137,7 @@ impl<'a> Inventory<'a> {
         }
         let held = texts.cluster.iter().flat_map(SideText::roots);
         for root in texts.applied.roots().chain(held) {
-            inventory.add_any(root, "");
+            inventory.add_any(root);
         }
         inventory.choose_queues(texts.queues.as_ref());
 
@@ -165,7 +165,7 @@ impl<'a> Inventory<'a> {
             ..Self::default()
         };
         for root in text.roots() {
-            inventory.add_any(root, "");
+            inventory.add_any(root);
         }
         inventory
     }
@@ -207,7 +207,15 @@ impl<'a> Inventory<'a> {
 
     /// Files an object under its kind. One that no part of a plan uses is passed over.
     fn add(&mut self, kind: &str, object: Located<'a>) {
-        let version = object.field.get("apiVersion").text();
+        if let Some(objects) = self.objects_for(kind, object.field) {
+            objects.is_given = true;
+            objects.items.push(object);
+        }
+    }
+
+    /// Where an object belongs, if a plan uses it.
+    pub fn objects_for(&mut self, kind: &str, object: Field<'_>) -> Option<&mut Objects<'a>> {
+        let version = object.get("apiVersion").text();
         let group = version.split_once('/').map_or("", |(group, _)| group);
         // Other projects have kinds of the same names. An item of a typed list states no group.
         let is_of = |expected: &str| group.is_empty() || group == expected;
@@ -225,32 +233,23 @@ impl<'a> Inventory<'a> {
             "WorkloadPriorityClass" if is_of(KUEUE) => &mut self.kueue.priority_classes,
             "Workload" if is_of(KUEUE) => &mut self.kueue.workloads,
             "Configuration" if group == "config.kueue.x-k8s.io" => &mut self.kueue.configuration,
-            "ConfigMap" if holds_kueue_config(object.field) => &mut self.kueue.configuration,
-            "ConfigMap" if yunikorn_rank(object.field).is_some() => &mut self.queues,
+            "ConfigMap" if holds_kueue_config(object) => &mut self.kueue.configuration,
+            "ConfigMap" if yunikorn_rank(object).is_some() => &mut self.queues,
             "NodePool" if is_of("karpenter.sh") => &mut self.node_pools,
             POOL_LIST => &mut self.pool_lists,
             // These two are no Kubernetes objects, but they can mean nothing else.
-            "" if object.field.get("partitions").is_set() => &mut self.queues,
-            "" if object.field.get("pools").is_set() => &mut self.pool_lists,
-            _ => return,
+            "" if object.get("partitions").is_set() => &mut self.queues,
+            "" if object.get("pools").is_set() => &mut self.pool_lists,
+            _ => return None,
         };
-        objects.is_given = true;
-        objects.items.push(object);
+        Some(objects)
     }
 
-    /// Adds an object or a list of them. The API server leaves out the kind of the items of a
-    /// `NodeList`, so `implied_kind` is that of an object which states none.
-    fn add_any(&mut self, object: Located<'a>, implied_kind: &str) {
-        let kind = Object::over(object.field).kind().str();
-        let kind = kind.unwrap_or(implied_kind);
-        if !is_list(object.field) {
-            self.add(kind, object);
-            return;
-        }
-        let item_kind = kind.strip_suffix("List").unwrap_or_default();
-        for item in object.field.get("items").items() {
-            self.add_any(object.at(item), item_kind);
-        }
+    /// Adds an object or a list of them.
+    fn add_any(&mut self, root: Located<'a>) {
+        each_object(root.field, "", &mut |kind, object| {
+            self.add(kind, root.at(object));
+        });
     }
 
     /// Adds the objects of a text for one kind. False if anything else is in it.
@@ -348,6 +347,23 @@ impl OneKind {
                 .help(format!("save the output of `{}`", self.command));
         }
         objects
+    }
+}
+
+/// Visits an object, or those of a list, each with its kind. The API server leaves out the kind of
+/// the items of a `NodeList`, so `implied_kind` is that of an object which states none.
+pub(super) fn each_object<'a>(
+    object: Field<'a>,
+    implied_kind: &str,
+    visit: &mut dyn FnMut(&str, Field<'a>),
+) {
+    let kind = Object::over(object).kind().str().unwrap_or(implied_kind);
+    if !is_list(object) {
+        return visit(kind, object);
+    }
+    let item_kind = kind.strip_suffix("List").unwrap_or_default();
+    for item in object.get("items").items() {
+        each_object(item, item_kind, visit);
     }
 }
 

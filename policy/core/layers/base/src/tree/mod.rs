@@ -8,11 +8,13 @@ mod field;
 mod json;
 mod lines;
 mod node;
+mod offset;
 mod place;
 mod secret;
 
 pub use edit::FEW_KEYS;
 pub use field::Field;
+pub use offset::Offset;
 pub use place::{Place, Span, Step, Style, Text, Written};
 pub use secret::is_secret_field;
 

@@ -2,8 +2,10 @@
 
 mod underline;
 
+use std::ops::Range;
+
 use rayward_base::finding::{Finding, Focus, Severity, Stage};
-use rayward_base::tree::{Lines, Node, Region};
+use rayward_base::tree::{Lines, Node, Offset, Region};
 use serde::Serialize;
 
 pub use self::underline::underline;
@@ -126,6 +128,29 @@ pub fn shortened(name: &str) -> String {
 }
 
 impl Diagnostic {
+    /// Moves a finding of a batch to its place in the whole `file`. The batch's text is kept from
+    /// the byte `kept_at` of some other text on.
+    pub fn move_to(&mut self, file: &str, offset: &Offset, kept_at: usize) {
+        let moved = |region: Region| {
+            let Range { start, end } = region.span.range();
+            Region {
+                span: (kept_at + start..kept_at + end).into(),
+                ..offset.region(region)
+            }
+        };
+        self.file = file.to_owned();
+        self.document += offset.documents;
+        self.path = offset.path(&self.path);
+        self.region = moved(self.region);
+        for note in self.related.iter_mut().filter(|note| note.file.is_none()) {
+            note.path = offset.path(&note.path);
+            note.region = moved(note.region);
+        }
+        for edit in self.fix.iter_mut().flat_map(|fix| &mut fix.edits) {
+            edit.region = moved(edit.region);
+        }
+    }
+
     /// The object with its namespace, as far as it names them: `RayCluster/demo in namespace ml`.
     pub fn full_object_name(&self) -> Option<String> {
         let Some(namespace) = &self.namespace else {

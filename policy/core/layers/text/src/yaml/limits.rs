@@ -2,6 +2,10 @@
 
 /// The most bytes in one text.
 pub const BYTES: usize = 32 << 20;
+/// A larger file is cut into batches, and the other limits hold for each.
+pub const WHOLE_BYTES: usize = 4 << 20;
+/// The most documents and items in a file that is cut into batches.
+pub const OBJECTS: usize = 500_000;
 /// The most documents in one text.
 pub const DOCUMENTS: usize = 20_000;
 /// The most keys and values in one text, after aliases are expanded.
