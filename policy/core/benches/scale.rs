@@ -1,7 +1,7 @@
 //! CPU time and peak memory at 1, 10, 100 and 1000 times the usual size: `cargo xtask bench scale`.
 //!
 //! Each figure is for reading, checking and showing a text. Linear work grows at most tenfold from
-//! column to column. A second table has `plan` at a size that is large already, and at ten times it.
+//! column to column. A second table has `plan` and `--fix` at a size that is large already, and at ten times it.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -9,8 +9,8 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 use rayward_core::plan::{Input, Inputs, plan};
-use rayward_core::report::{diagnostics, snippet};
-use rayward_core::{Settings, analyze, yaml};
+use rayward_core::report::{Fixes, diagnostics, snippet};
+use rayward_core::{Settings, analyze, fix, yaml};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -64,9 +64,7 @@ const SHAPES: &[Shape] = &[
     ("findings: bad labels", 10, |n| {
         in_group(&format!("labels:\n{}", each(n, "  key-%: “a b”")))
     }),
-    ("findings: with fixes", 10, |n| {
-        in_container(&format!("env:\n{}", each(n, "- name: VAR_%\n  value: %")))
-    }),
+    ("findings: with fixes", 10, unquoted_values),
     ("findings: one per group", 4, |n| {
         groups(n).replace("maxReplicas: 4", "maxReplicas: 1")
     }),
@@ -99,6 +97,19 @@ const PLAN_SHAPES: &[PlanShape] = &[
     ),
     ("plan: clusters, with 1 node each", 5000, clusters, 1),
 ];
+
+/// How the fixes are spread, and the text with a given number of them.
+type FixShape = (&'static str, fn(usize) -> String);
+
+const MANY_FIXES: usize = 10_000;
+const FIX_SHAPES: &[FixShape] = &[
+    ("fixes in one object", unquoted_values),
+    ("fixes, 20 in each document", |n| {
+        let document = unquoted_values(20).replace("sound", "sound-%");
+        each(n / 20, &format!("{document}\n---"))
+    }),
+];
+
 /// No text has more nodes than this, so that none is too large to be read.
 const NODES_PER_TEXT: usize = 500;
 const NODE: &str = "---
@@ -123,10 +134,10 @@ fn main() {
         });
         print_row(name, *usual, &costs);
     }
-    print_plans(&wanted);
+    print_large_work(&wanted);
 }
 
-fn print_plans(wanted: &str) {
+fn print_large_work(wanted: &str) {
     println!("\n| What grows (large number) | 1× | 10× | Step |\n|---|---:|---:|---:|");
     let shapes = PLAN_SHAPES
         .iter()
@@ -138,6 +149,18 @@ fn print_plans(wanted: &str) {
             cost(|| place(&manifests, &nodes))
         });
         print_row(name, *large, &costs);
+    }
+    for (name, text) in FIX_SHAPES.iter().filter(|(name, _)| name.contains(wanted)) {
+        let costs = [MANY_FIXES, MANY_FIXES * 10].map(|number| {
+            let text = text(number);
+            cost(|| {
+                assert_eq!(
+                    fix(&text, &Settings::default(), Fixes::Safe).applied,
+                    number
+                )
+            })
+        });
+        print_row(name, MANY_FIXES, &costs);
     }
 }
 
@@ -191,6 +214,13 @@ fn place(manifests: &[String], nodes: &[String]) {
 fn nodes(count: usize) -> Vec<String> {
     let text = |number: usize| each(NODES_PER_TEXT, &NODE.replace('#', &number.to_string()));
     (0..count / NODES_PER_TEXT).map(text).collect()
+}
+
+fn unquoted_values(count: usize) -> String {
+    in_container(&format!(
+        "env:\n{}",
+        each(count, "- name: VAR_%\n  value: %")
+    ))
 }
 
 fn clusters(count: usize) -> Vec<String> {

@@ -23,12 +23,19 @@ pub(super) struct Finish<'a> {
     input: Input<'a>,
     settings: &'a Settings,
     analysis: Analysis,
+    /// How many findings one object may have.
+    most_findings: usize,
     /// How many more findings the input may have.
     findings_left: usize,
 }
 
 impl<'a> Finish<'a> {
-    pub fn new(input: Input<'a>, settings: &'a Settings, content: Content) -> Self {
+    pub fn new(
+        input: Input<'a>,
+        settings: &'a Settings,
+        content: Content,
+        most_findings: usize,
+    ) -> Self {
         let analysis = Analysis {
             content,
             ..Analysis::default()
@@ -37,6 +44,7 @@ impl<'a> Finish<'a> {
             input,
             settings,
             analysis,
+            most_findings,
             findings_left: FINDINGS_IN_TEXT,
         }
     }
@@ -187,7 +195,7 @@ impl<'a> Finish<'a> {
 
     /// Keeps the gravest findings up to the limits, and says how many more there are.
     fn limit_findings(&mut self, item: &mut Item) {
-        let most = FINDINGS.min(self.findings_left);
+        let most = self.most_findings.min(self.findings_left);
         if item.findings.len() > most.max(1) {
             item.findings
                 .sort_by_key(|finding| Reverse(finding.severity));

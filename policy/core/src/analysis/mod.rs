@@ -36,6 +36,7 @@ use crate::finding::{Finding, Rules};
 use crate::launcher::VmCluster;
 use crate::render::Workload;
 use crate::tree::Node;
+use crate::yaml::limits::{FINDINGS, FINDINGS_IN_TEXT};
 
 /// The rules about what an input holds.
 pub(crate) const RULES: Rules = Rules::Folder(&[identify::RULES, separator::RULES, release::RULES]);
@@ -64,22 +65,47 @@ pub fn analyze<'a>(
     input: impl Into<Input<'a>>,
     surroundings: impl Into<Surroundings<'a>>,
 ) -> Analysis {
-    run(input.into(), surroundings.into(), rayward_rules::check)
+    run(
+        input.into(),
+        surroundings.into(),
+        rayward_rules::check,
+        FINDINGS,
+    )
+}
+
+/// The same with all the findings of an object, so that one round of fixes can take them all.
+pub(crate) fn analyze_to_fix(text: InputText<'_>, surroundings: Surroundings<'_>) -> Analysis {
+    run(
+        text.into(),
+        surroundings,
+        rayward_rules::check,
+        FINDINGS_IN_TEXT,
+    )
 }
 
 /// The same for one object of an admission request, which has no neighbours.
 pub(crate) fn analyze_alone(object: &serde_json::Value, settings: &crate::Settings) -> Analysis {
-    run(object.into(), settings.into(), rayward_rules::check_alone)
+    run(
+        object.into(),
+        settings.into(),
+        rayward_rules::check_alone,
+        FINDINGS,
+    )
 }
 
-fn run(input: Input<'_>, surroundings: Surroundings<'_>, rules: rayward_rules::Check) -> Analysis {
+fn run(
+    input: Input<'_>,
+    surroundings: Surroundings<'_>,
+    rules: rayward_rules::Check,
+    most_findings: usize,
+) -> Analysis {
     let settings = surroundings.settings;
     let has_variables = variables::are_pending(input, settings);
     let mut unknown = variables::Unknown::default();
     let mut reading = read::read_with(input, has_variables);
     let index = reading.index(input);
     let questions = RefCell::default();
-    let mut finish = Finish::new(input, surroundings.settings, reading.content);
+    let mut finish = Finish::new(input, settings, reading.content, most_findings);
     for entry in reading.entries {
         let neighbours = Neighbours {
             position: entry.position,

@@ -16,11 +16,11 @@ use self::batch::{Batch, hides_errors, written_places};
 pub use self::sources::{Texts, fix_sources, fix_with_releases};
 use self::splices::Splices;
 use super::Diagnostic;
-use crate::analysis::{InputText, Item, Surroundings};
+use crate::analysis::{InputText, Item, Surroundings, analyze_to_fix};
 use crate::edit::{self, Editor};
 use crate::finding::{Finding, Fix, Patch};
 use crate::tree::Place;
-use crate::{Analysis, Settings, analyze, yaml};
+use crate::{Analysis, Settings, yaml};
 
 /// One fix can bring another fault to light. This many rounds are far more than such a chain is
 /// long.
@@ -219,7 +219,7 @@ impl<'a> Fixer<'a> {
             ..self.input
         };
         Version {
-            analysis: analyze(input, self.surroundings),
+            analysis: analyze_to_fix(input, self.surroundings),
             text,
             applied,
         }
