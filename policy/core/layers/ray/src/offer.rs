@@ -63,8 +63,19 @@ impl<'a> RayNode<'a> {
         if !self.may_hold_device() {
             return Some(0.0);
         }
-        let detected = self.detected_accelerator()?;
-        Some(if detected == name { 1.0 } else { 0.0 })
+        if self.detected_accelerator().as_deref() == Some(name) {
+            return Some(1.0);
+        }
+        let selected = self.selected_accelerators();
+        let mut possible: Vec<_> = selected.iter().map(|(name, _)| name.as_str()).collect();
+        if possible.is_empty() {
+            // A group that declares a type says what its nodes have.
+            let declared = self.custom_resources()?.keys();
+            possible.extend(declared.filter_map(|key| key.strip_prefix(ACCELERATOR_TYPE)));
+        }
+        // Where `A100-80G` is declared, Ray finds an `A100`.
+        let may_be_found = |known: &&str| *known == name || known.starts_with(&format!("{name}-"));
+        (!possible.is_empty() && !possible.iter().any(may_be_found)).then_some(0.0)
     }
 
     /// The custom resources that the node declares, if they are known.

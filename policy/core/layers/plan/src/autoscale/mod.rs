@@ -13,6 +13,7 @@ pub(crate) use pool::Score;
 use rayward_base::finding::quote;
 use rayward_launcher::VmCluster;
 use rayward_ray::{ConfigFault, ConfigProblem, NodeType};
+pub(crate) use reasons::partial_replica;
 pub(crate) use selector::Condition;
 use serde::Serialize;
 
@@ -193,8 +194,8 @@ fn play_rounds(cluster: ScaledCluster, demands: &Table<DemandId, Demand>, plan: 
     plan.notes
         .push("the demands meet idle nodes, in one round of Ray's v2 autoscaler".to_owned());
     for node_type in &cluster.types {
-        plan.notes
-            .extend(reasons::partial_replica(node_type, &round));
+        let added = round.launch.get(&node_type.name).copied().unwrap_or(0);
+        plan.notes.extend(partial_replica(node_type, added));
     }
     plan.autoscale = Some(Autoscale {
         cluster: cluster.name,

@@ -8,7 +8,7 @@ use rayward_ray::NodeType;
 use super::demands::Demand;
 use super::pool::{NODE_GROUP, most_nodes};
 use super::selector::Condition;
-use super::{Cap, Round, ScaledCluster};
+use super::{Cap, ScaledCluster};
 
 /// How near a node type comes to taking a demand.
 struct Approach<'a> {
@@ -137,8 +137,7 @@ fn label_gap(node_type: &NodeType, condition: &Condition) -> String {
 }
 
 /// The remark on a group that would grow by a part of a replica.
-pub(super) fn partial_replica(node_type: &NodeType, round: &Round) -> Option<String> {
-    let pods = *round.launch.get(&node_type.name)?;
+pub(crate) fn partial_replica(node_type: &NodeType, pods: i64) -> Option<String> {
     if pods.checked_rem(node_type.hosts)? == 0 {
         return None;
     }

@@ -8,6 +8,7 @@ mod forecast;
 mod packing;
 mod problem;
 mod proof;
+mod replicas;
 mod shortage;
 
 use std::collections::BTreeMap;
@@ -16,108 +17,16 @@ use packing::{Packing, pack};
 use problem::{DeploymentId, Problem, UNKNOWN, Wanted, from_steps, largest};
 use rayward_base::finding::quote;
 use rayward_ray::serve::{Bundle, Deployment, Reading, Strategy};
-use serde::Serialize;
+pub use replicas::{BundlePlace, DeploymentReplicas, ServiceGroups, ServiceReplicas, ServingGroup};
 pub use shortage::{Short, Shortage, shortages};
 
-use crate::json::by_name;
+use crate::autoscale::partial_replica;
 use crate::{Plan, PlannedCluster};
 
 /// How many deployments are placed beside each other.
 const MOST_DEPLOYMENTS: usize = 128;
 /// How many bundles a deployment lists, and how many its layout shows.
 const MOST_BUNDLES: usize = 256;
-
-/// The deployments of one RayService.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct ServiceReplicas {
-    /// The name of the service.
-    #[serde(skip)]
-    pub name: String,
-    /// In the order of the config.
-    #[serde(serialize_with = "by_name")]
-    pub deployments: Vec<DeploymentReplicas>,
-}
-
-impl ServiceReplicas {
-    /// Whether every deployment can start.
-    pub fn fits(&self) -> bool {
-        self.deployments.iter().all(|deployment| deployment.fits)
-    }
-}
-
-/// What one deployment asks for, and how much of that it gets.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DeploymentReplicas {
-    /// Its name, after `APPLICATION/` if there are several applications.
-    #[serde(skip)]
-    pub name: String,
-    /// The fewest replicas.
-    pub min_replicas: i64,
-    /// The most.
-    pub max_replicas: i64,
-    /// What a replica reserves, or its actor asks for. A long list is cut short.
-    pub bundles: Vec<BTreeMap<String, f64>>,
-    /// The length of the whole list.
-    pub bundle_count: i64,
-    /// The strategy of the placement group, if there is one.
-    pub strategy: Option<&'static str>,
-    /// How many replicas start together, if that is more than one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gang_size: Option<i64>,
-    /// Up to the maximum, beside the minimums of the other deployments as far as those fit.
-    pub replicas_that_fit: i64,
-    /// Whether its minimum fits, and at least one replica if it may have any.
-    pub fits: bool,
-    /// What the next replica lacks, unless the maximum fits.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub short: Option<String>,
-    /// One way to place the minimums of all deployments. A long list is cut short.
-    pub layout: Vec<BundlePlace>,
-}
-
-/// The Pod of one bundle. All positions count from 0.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct BundlePlace {
-    /// The position of the replica.
-    pub replica: i64,
-    /// The position in `bundles`.
-    pub bundle: i64,
-    /// The group of the Pod.
-    pub group: String,
-    /// The position of the Pod in its group.
-    pub pod: i64,
-}
-
-/// The groups of one RayService, as its layouts use them.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub struct ServiceGroups {
-    /// The name of the service.
-    #[serde(skip)]
-    pub name: String,
-    /// The head, then each worker group.
-    #[serde(serialize_with = "by_name")]
-    pub groups: Vec<ServingGroup>,
-}
-
-/// The Pods that one group offers to Serve.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ServingGroup {
-    /// The name of the group.
-    #[serde(skip)]
-    pub name: String,
-    /// The Ray resources of one running Pod. `None` where the manifest does not settle one.
-    pub resources: BTreeMap<String, Option<f64>>,
-    /// The Pods that run anyway.
-    pub running: i64,
-    /// Those that the autoscaler adds for the minimums.
-    pub added: i64,
-    /// The most that there can be.
-    pub max_pods: i64,
-}
 
 /// Places the replicas of each RayService, and adds the Pods that they need.
 pub(super) fn answer(clusters: &mut [PlannedCluster<'_>], plan: &mut Plan) {
@@ -159,15 +68,11 @@ fn answer_for(cluster: &mut PlannedCluster<'_>, problem: &Problem<'_>, plan: &mu
 
     // Demands that were put to this cluster stand for all of its work.
     let answered = plan.autoscale.as_ref().map(|answer| &answer.cluster);
-    if answered != Some(&cluster.name) {
-        for group in &groups {
-            // At another size than the desired one, the Pods may be there already.
-            let planned = cluster.groups.iter().find(|set| set.name == group.name);
-            let planned = planned.map_or(0, |set| set.wanted).max(group.running);
-            cluster.grow(&group.name, (group.running + group.added - planned).max(0));
-        }
+    let autoscales = cluster.ray_cluster.spec().autoscales();
+    if autoscales && answered != Some(&cluster.name) {
+        grow(cluster, problem, &packing);
     }
-    if plan.autoscale.is_none() && cluster.ray_cluster.spec().autoscales() {
+    if autoscales && plan.autoscale.is_none() {
         plan.autoscale = forecast::of(cluster, problem, &packing, &deployments);
     }
     add_notes(&cluster.name, problem, &groups, &mut plan.notes);
@@ -178,6 +83,21 @@ fn answer_for(cluster: &mut PlannedCluster<'_>, problem: &Problem<'_>, plan: &mu
         groups,
     });
     plan.serve.push(ServiceReplicas { name, deployments });
+}
+
+/// Adds the Pods that hold replicas, as far as the planned size lacks them.
+fn grow(cluster: &mut PlannedCluster<'_>, problem: &Problem<'_>, packing: &Packing) {
+    let mut used = problem.groups.map(|_| 0);
+    for take in &packing.takes {
+        let group = problem.hosts[take.host].group;
+        used[group] = used[group].max(take.first_pod + take.pods);
+    }
+    let planned: Vec<_> = cluster.groups.iter().map(|set| set.wanted).collect();
+    for ((id, group), planned) in problem.groups.iter().zip(planned) {
+        if used[id] > planned {
+            cluster.grow(group.node.spec().name(), used[id] - planned);
+        }
+    }
 }
 
 fn add_notes(
@@ -198,6 +118,10 @@ fn add_notes(
         notes.push(format!(
             "where the manifest does not say what a Pod of {service} offers, it is taken to be enough"
         ));
+    }
+    for (group, serving) in problem.groups.values().zip(groups) {
+        let remark = |node_type| partial_replica(node_type, serving.added);
+        notes.extend(group.node.node_type().and_then(remark));
     }
     if problem.has_given_up() {
         notes.push(format!(
@@ -256,7 +180,7 @@ fn replicas(
         strategy: deployment.strategy.map(Strategy::name),
         gang_size: (gang_size > 1).then_some(gang_size),
         replicas_that_fit: fitting,
-        fits: !is_short_of(bounds.min.max(gang_size.min(bounds.max))),
+        fits: !is_short_of(bounds.min.max(deployment.first_replicas())),
         short,
         layout: layout(problem, id, at_minimums),
     }

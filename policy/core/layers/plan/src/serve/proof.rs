@@ -15,6 +15,8 @@ use crate::table::Table;
 /// Trying fewer sets or units only ever proves less.
 const MOST_SETS: usize = 32;
 const MOST_UNITS: usize = 64;
+/// About how many asks one proof weighs at most.
+const MOST_WEIGHINGS: usize = 20_000;
 
 /// Why replicas cannot all have a place.
 pub(super) struct Proof {
@@ -88,7 +90,9 @@ pub(super) fn disprove(
         });
         per_host.fold(0, i128::saturating_add)
     };
-    for unit in units(problem, &asks) {
+    let affordable = MOST_WEIGHINGS / (asks.len() * sets.len()).max(1);
+    let most_units = affordable.clamp(1, MOST_UNITS);
+    for unit in units(problem, &asks, most_units) {
         let lack = || match unit.as_slice() {
             [(resource, 1)] => Lack::Total(*resource),
             _ => Lack::Pieces(unit.clone()),
@@ -112,7 +116,7 @@ pub(super) fn disprove(
         let own = || asks.iter().filter(move |ask| ask.deployment == id);
         let nothing = Amounts::new();
         let shapes = request.needs.iter().map(|need| &need.amounts);
-        for unit in [&nothing].into_iter().chain(shapes).take(MOST_UNITS) {
+        for unit in [&nothing].into_iter().chain(shapes).take(most_units) {
             for hosts in &sets {
                 let confined = own().filter(|ask| ask.hosts.is_subset(hosts));
                 let weighed = confined.map(|ask| (ask, units_in(unit, ask.need).min(1)));
@@ -145,7 +149,7 @@ fn host_sets(asks: &[Ask<'_>]) -> Vec<BTreeSet<HostId>> {
 }
 
 /// The units to try, with those first that make the plainest message.
-fn units(problem: &Problem<'_>, asks: &[Ask<'_>]) -> Vec<Amounts> {
+fn units(problem: &Problem<'_>, asks: &[Ask<'_>], most: usize) -> Vec<Amounts> {
     let amounts = || asks.iter().flat_map(|ask| &ask.need.amounts);
     let resources: BTreeSet<_> = amounts().map(|(resource, _)| *resource).collect();
     let mut resources: Vec<_> = resources.into_iter().collect();
@@ -158,7 +162,7 @@ fn units(problem: &Problem<'_>, asks: &[Ask<'_>]) -> Vec<Amounts> {
     let mut seen = BTreeSet::new();
     let all = totals.chain(pieces).chain(shapes);
     all.filter(|unit| !unit.is_empty() && seen.insert(unit.clone()))
-        .take(MOST_UNITS)
+        .take(most)
         .collect()
 }
 

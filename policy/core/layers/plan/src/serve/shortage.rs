@@ -1,5 +1,7 @@
 //! Replicas that can never have a place, and what is short, in words.
 
+use std::collections::BTreeSet;
+
 use rayward_base::finding::{count, list, quote};
 use rayward_base::tree::Field;
 use rayward_ray::serve::{ACCELERATOR_TYPE, Deployment, Strategy};
@@ -48,7 +50,16 @@ pub enum Short<'a> {
 pub fn shortages<'a>(ray: Ray<'a>, deployments: &'a [Deployment<'a>]) -> Vec<Shortage<'a>> {
     let parts = deployments.chunks(MOST_DEPLOYMENTS);
     let problems = parts.filter_map(|part| Problem::new(ray, part));
-    problems.flat_map(|problem| find(&problem)).collect()
+    let mut shortages: Vec<_> = problems.flat_map(|problem| find(&problem)).collect();
+    // What a group does not declare is one fault, however many deployments wait for it.
+    let mut undeclared = BTreeSet::new();
+    shortages.retain(|shortage| match &shortage.kind {
+        Short::DeclaredResource(node, name) | Short::DeclaredLabel(node, name) => {
+            undeclared.insert((node.spec().name(), name.clone()))
+        }
+        _ => true,
+    });
+    shortages
 }
 
 fn find<'a>(problem: &Problem<'a>) -> Vec<Shortage<'a>> {
@@ -57,9 +68,7 @@ fn find<'a>(problem: &Problem<'a>) -> Vec<Shortage<'a>> {
     let mut minimums = Vec::new();
     for (id, request) in problem.requests.iter() {
         let deployment = request.deployment;
-        // A deployment that may sleep still needs a replica for its first request.
-        let first = deployment.gang_size.min(deployment.bounds.max);
-        let short = [first, deployment.bounds.min]
+        let short = [deployment.first_replicas(), deployment.bounds.min]
             .into_iter()
             .find_map(|replicas| {
                 let proof = disprove(problem, &all_pods, &[(id, replicas)])?;
@@ -73,9 +82,27 @@ fn find<'a>(problem: &Problem<'a>) -> Vec<Shortage<'a>> {
     if let Some(proof) = disprove(problem, &all_pods, &minimums) {
         let replicas = problem.requests[proof.deployment].deployment.bounds.min;
         shortages.push(describe(problem, &proof, replicas));
-    } else {
-        shortages.extend(find_undeclared(problem, &minimums));
+        return shortages;
     }
+
+    // The others never go below their minimums to make room for one that wakes.
+    let mut sound = Vec::new();
+    for &(id, min) in &minimums {
+        let first = problem.requests[id].deployment.first_replicas();
+        let mut proof = None;
+        if min < first {
+            proof = disprove(
+                problem,
+                &all_pods,
+                &[&minimums[..], &[(id, first)]].concat(),
+            );
+        }
+        match proof {
+            Some(proof) => shortages.push(describe(problem, &proof, first)),
+            None => sound.push((id, min)),
+        }
+    }
+    shortages.extend(find_undeclared(problem, &sound));
     shortages
 }
 
@@ -98,12 +125,9 @@ fn find_undeclared<'a>(problem: &Problem<'a>, minimums: &[Wanted]) -> Vec<Shorta
     }
 
     let mut shortages = Vec::new();
-    for (&least, &most) in minimums.iter().zip(&maximums) {
-        if is_hidden_from(&least) {
-            let at_min = undeclared(problem, &started_at_min, &[least]);
-            shortages
-                .extend(at_min.or_else(|| undeclared_on_the_way(problem, &started_at_max, most)));
-        }
+    for &(id, min) in minimums.iter().filter(|wanted| is_hidden_from(wanted)) {
+        let at_min = undeclared(problem, &started_at_min, &[(id, min)]);
+        shortages.extend(at_min.or_else(|| undeclared_on_the_way(problem, &started_at_max, id)));
     }
     if shortages.is_empty() {
         shortages.extend(undeclared(problem, &started_at_min, minimums));
@@ -111,25 +135,32 @@ fn find_undeclared<'a>(problem: &Problem<'a>, minimums: &[Wanted]) -> Vec<Shorta
     shortages
 }
 
-/// The same for the first replica up to a maximum that finds no place.
+/// The same for the first replica up to the maximum that finds no place.
 fn undeclared_on_the_way<'a>(
     problem: &Problem<'a>,
     started: &Table<GroupId, i64>,
-    (id, max): Wanted,
+    id: DeploymentId,
 ) -> Option<Shortage<'a>> {
+    let fitting = most_alone(problem, started, id);
+    let all = problem.groups.map(|group| group.most);
+    if fitting == most_alone(problem, &all, id) {
+        return None;
+    }
+    undeclared(
+        problem,
+        started,
+        &[(id, fitting + problem.requests[id].deployment.gang_size)],
+    )
+}
+
+/// The most replicas of one deployment, up to its maximum, that no proof rules out.
+fn most_alone(problem: &Problem<'_>, started: &Table<GroupId, i64>, id: DeploymentId) -> i64 {
+    let deployment = problem.requests[id].deployment;
     let pods = problem.pods(started);
-    let fitting = largest(max, |replicas| {
-        disprove(problem, &pods, &[(id, replicas)]).is_none()
+    let gangs = largest(deployment.bounds.max / deployment.gang_size, |gangs| {
+        disprove(problem, &pods, &[(id, gangs * deployment.gang_size)]).is_none()
     });
-    if fitting == max {
-        return None;
-    }
-    let next = [(id, fitting + 1)];
-    let all_pods = problem.pods(&problem.groups.map(|group| group.most));
-    if disprove(problem, &all_pods, &next).is_some() {
-        return None;
-    }
-    undeclared(problem, started, &next)
+    gangs * deployment.gang_size
 }
 
 /// Why replicas that would fit the groups at their largest find no place on the `started` Pods.
@@ -169,14 +200,21 @@ fn undeclared<'a>(
             (selector, what, Short::DeclaredLabel(node, key.to_owned()))
         }
     };
-    let outcome = match proof.lack {
-        Lack::AnyPod => "no replica of",
-        _ => "not every replica of",
+    let fitting = most_alone(problem, started, proof.deployment);
+    let name = quote(&request.deployment.name);
+    let outcome = match fitting {
+        0 => format!("{name} never starts"),
+        _ if proof.rivals.is_empty() => {
+            format!("{name} gets at most {}", count(fitting, "replica"))
+        }
+        _ => format!(
+            "{name} has no room beside {}",
+            name_rivals(problem, &proof.rivals)
+        ),
     };
     let message = format!(
-        "{} does not declare {what}, so the autoscaler adds no Pod for it and {outcome} {} starts",
-        quote(node.spec().name()),
-        quote(&request.deployment.name)
+        "{} does not declare {what}, so the autoscaler adds no Pod for it, and {outcome}",
+        quote(node.spec().name())
     );
     Some(Shortage { at, message, kind })
 }
@@ -206,7 +244,7 @@ fn describe<'a>(problem: &Problem<'a>, proof: &Proof, replicas: i64) -> Shortage
         Lack::AnyPod => return describe_unsuited(problem, proof),
         Lack::Total(resource) => match problem.name(*resource) {
             Some(name) => format!(
-                "{} {}, but the Pods that suit have at most {}",
+                "{} {}, but suitable Pods have at most {}",
                 from_steps(needed),
                 quote(name),
                 from_steps(room)
@@ -214,11 +252,11 @@ fn describe<'a>(problem: &Problem<'a>, proof: &Proof, replicas: i64) -> Shortage
             None => format!("{needed} places, but `max_replicas_per_node` leaves {room}"),
         },
         Lack::Pieces(unit) => format!(
-            "{needed} times {} on one Pod, but the Pods that suit have room for {room}",
+            "{needed} x ({}), but suitable Pods have room for {room}",
             describe_amounts(problem, unit)
         ),
         Lack::SeparatePods => format!(
-            "{} under `STRICT_SPREAD`, but the Pods that suit have room for {room}",
+            "{} under `STRICT_SPREAD`, but suitable Pods have room for {room}",
             count(needed, "bundle")
         ),
     };

@@ -163,6 +163,11 @@ impl<'a> Deployment<'a> {
         Builder::of(self.application).is_none()
     }
 
+    /// The replicas that a first request needs, even where the minimum is 0.
+    pub fn first_replicas(&self) -> i64 {
+        self.gang_size.min(self.bounds.max)
+    }
+
     /// The number of bundles of one replica.
     pub fn bundle_count(&self) -> i64 {
         let copies = self.bundles.iter().map(|bundle| bundle.copies);

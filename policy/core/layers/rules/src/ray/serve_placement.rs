@@ -11,6 +11,9 @@ use rayward_ray::serve::{Bundle, Deployment, LlmApplication, Reading};
 
 use super::demand::{ASK_LESS, CLUSTER_WITHOUT_CPUS, DEMAND_FITS_NO_POD};
 use super::document::Document;
+use super::node_types::HIDDEN_FROM_AUTOSCALER;
+use super::runtime_env::DUPLICATE_EMBEDDED_KEY;
+use super::serve_config::UNKNOWN_SERVE_KEY;
 use crate::Context;
 
 rules! {
@@ -209,31 +212,45 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     }
 }
 
-/// Where in the Serve config the findings so far stand.
-fn faults_in(document: &Document<'_>, report: &mut Report) -> Vec<usize> {
+/// An earlier finding in the Serve config.
+struct Fault {
+    offset: usize,
+    /// Whether Serve passes over it, and deploys the rest.
+    is_ignored_key: bool,
+}
+
+fn faults_in(document: &Document<'_>, report: &mut Report) -> Vec<Fault> {
     let source = document.source.place();
-    let mut offsets = Vec::new();
+    let mut faults = Vec::new();
     for finding in report.findings_mut() {
         if let Focus::Within(range) = &finding.focus
             && finding.severity > Severity::Info
             && finding.place == source
         {
-            offsets.push(range.start);
+            faults.push(Fault {
+                offset: range.start,
+                is_ignored_key: finding.is(&UNKNOWN_SERVE_KEY)
+                    || finding.is(&DUPLICATE_EMBEDDED_KEY),
+            });
         }
     }
-    offsets
+    faults
 }
 
-/// Whether a fault stands in a deployment's settings, other than in a runtime environment.
-fn is_faulted(deployment: &Deployment<'_>, faults: &[usize]) -> bool {
+/// Whether a fault may change what a deployment asks for.
+fn is_faulted(deployment: &Deployment<'_>, faults: &[Fault]) -> bool {
+    if faults.is_empty() {
+        return false;
+    }
     deployment.sources.iter().any(|source| {
-        let environments = [
-            source.get("runtime_env"),
-            ServeDeployment::over(*source).actor().get("runtime_env"),
-        ];
-        let (own, environments) = (span(*source), environments.map(span));
+        let actor = ServeDeployment::over(*source).actor();
+        let environments = [source.get("runtime_env"), *actor.runtime_env()].map(span);
+        let (whole, actor) = (span(*source), span(*actor));
         faults.iter().any(|fault| {
-            own.contains(fault) && !environments.iter().any(|span| span.contains(fault))
+            // A misspelt `num_cpus` leaves the default of a whole CPU.
+            let telling = if fault.is_ignored_key { &actor } else { &whole };
+            let holds = |span: &Range<usize>| span.contains(&fault.offset);
+            holds(telling) && !environments.iter().any(holds)
         })
     })
 }
@@ -406,6 +423,13 @@ fn report_shortage(
     shortage: Shortage<'_>,
     report: &mut Report,
 ) {
+    if let Short::DeclaredResource(node, _) | Short::DeclaredLabel(node, _) = shortage.kind {
+        let group = node.spec().place();
+        let mut findings = report.findings_mut().iter();
+        if findings.any(|each| each.is(&HIDDEN_FROM_AUTOSCALER) && each.place.is_within(&group)) {
+            return;
+        }
+    }
     let (rule, help) = match &shortage.kind {
         Short::LargerPod => (&DEMAND_FITS_NO_POD, ASK_LESS.to_owned()),
         Short::PodForAllBundles => {
