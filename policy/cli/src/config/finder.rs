@@ -1,6 +1,7 @@
 //! Finds the `rayward.yaml` of a directory.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub struct Configs<'a> {
     /// The one that `--config` names, or else the one for a directory with no file above it.
     fallback: Rc<Config>,
     /// `None` under `--config`, which ends the search.
-    found: Option<BTreeMap<PathBuf, Rc<Config>>>,
+    found: Option<HashMap<OsString, Rc<Config>>>,
     /// The settings that all files without a `rayward.yaml` share.
     pub unconfigured: Arc<Settings>,
 }
@@ -43,7 +44,7 @@ impl<'a> Configs<'a> {
         Ok(Self {
             host,
             flags,
-            found: named.is_none().then(BTreeMap::new),
+            found: named.is_none().then(HashMap::new),
             fallback: Rc::new(named.unwrap_or(absent)),
             unconfigured,
         })
@@ -54,7 +55,7 @@ impl<'a> Configs<'a> {
         let Some(found) = &self.found else {
             return Ok(self.fallback.clone());
         };
-        if let Some(config) = found.get(directory) {
+        if let Some(config) = found.get(directory.as_os_str()) {
             return Ok(config.clone());
         }
         misnamed::refuse(self.host, directory)?;
@@ -68,7 +69,7 @@ impl<'a> Configs<'a> {
         };
         self.found
             .get_or_insert_default()
-            .insert(directory.to_owned(), config.clone());
+            .insert(directory.into(), config.clone());
         Ok(config)
     }
 

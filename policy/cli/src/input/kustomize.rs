@@ -1,6 +1,7 @@
 //! Finds the files that a kustomization applies as patches. Each is only part of an object.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -16,20 +17,20 @@ const LISTS: [&str; 3] = ["patches", "patchesStrategicMerge", "patchesJson6902"]
 /// The patches of each directory's kustomization, read once.
 pub struct Patches<'a> {
     host: &'a dyn Host,
-    known: BTreeMap<PathBuf, Rc<[PathBuf]>>,
+    known: HashMap<OsString, Rc<[PathBuf]>>,
 }
 
 impl<'a> Patches<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
         Self {
             host,
-            known: BTreeMap::new(),
+            known: HashMap::new(),
         }
     }
 
     /// The absolute paths that the kustomizations at and above an absolute directory list.
     pub fn of(&mut self, directory: &Path) -> Rc<[PathBuf]> {
-        if let Some(patches) = self.known.get(directory) {
+        if let Some(patches) = self.known.get(directory.as_os_str()) {
             return patches.clone();
         }
         let above = directory
@@ -41,7 +42,7 @@ impl<'a> Patches<'a> {
             .into_iter()
             .chain(above.iter().cloned())
             .collect();
-        self.known.insert(directory.to_owned(), patches.clone());
+        self.known.insert(directory.into(), patches.clone());
         patches
     }
 

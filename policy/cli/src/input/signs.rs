@@ -3,7 +3,6 @@
 //! Each later step reads only the files that are for it, so most of a repository is read just once.
 
 use rayward_core::analysis::has_signs_of_ray;
-use rayward_core::search::holds;
 use rayward_core::sources::operator::may_show_operator;
 use rayward_core::sources::{chart, releases};
 use rayward_core::yaml;
@@ -53,7 +52,7 @@ pub struct Glance {
 
 impl Signs {
     pub fn of(text: &str) -> Self {
-        let has = |part: &str| holds(text, part);
+        let has = |part: &str| text.contains(part);
         let is_definition = || has("kind: CustomResourceDefinition");
         let may_be_ray = ["ray.io/", "Ray", "GroupSpec"].into_iter().any(has);
         let objects = has("apiVersion") && has("kind");

@@ -114,7 +114,8 @@ fn manifests(
         if name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
             return None;
         }
-        if !is_wanted(&name) {
+        // The last letter of `yaml`, `yml` or `json` rules out most files at once.
+        if !matches!(name.last(), Some(b'l' | b'L' | b'n' | b'N')) || !is_wanted(&name) {
             continue;
         }
         let file = PathBuf::from(String::from_utf8_lossy(&name).into_owned());

@@ -511,6 +511,9 @@ fn is_program(path: &Path) -> bool {
 
 /// Whether a file is named as one of Helmfile's.
 pub fn is_helmfile(path: &Path) -> bool {
+    if !path.to_string_lossy().contains("helmfile") {
+        return false;
+    }
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_yaml = has_extension(path, &["yaml", "yml", "gotmpl"]);
     is_yaml && (name.starts_with("helmfile") || host::parent(path).ends_with("helmfile.d"))

@@ -10,7 +10,6 @@ use memchr::{memchr, memchr_iter};
 use rayward_core::finding::suggest;
 use rayward_core::kube::Kind;
 use rayward_core::launcher;
-use rayward_core::search::holds;
 use rayward_core::slips::{Letters, MOST_EDITS, edits_allowed};
 
 /// What counts wherever it stands, in lower case. `raycluster` covers `rayClusterSpec` too.
@@ -36,13 +35,13 @@ static NAMES_BY_LENGTH: LazyLock<Vec<Vec<(&str, Letters)>>> = LazyLock::new(|| {
 /// Whether a check of the text could find a Ray resource or a VM cluster file.
 pub fn may_concern_ray(text: &str) -> bool {
     // Nearly every manifest is settled by its first line.
-    holds(text, "ray.io/") || has_fragment(text) || may_hide_letters(text) || has_name(text)
+    text.contains("ray.io/") || has_fragment(text) || may_hide_letters(text) || has_name(text)
 }
 
 fn has_fragment(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    let has_any = |fragments: &[&str]| fragments.iter().any(|it| holds(&text, it));
-    has_any(&OTHER_FRAGMENTS) || (holds(&text, "ray") && has_any(&FRAGMENTS_OF_RAY))
+    let has_any = |fragments: &[&str]| fragments.iter().any(|it| text.contains(it));
+    has_any(&OTHER_FRAGMENTS) || (text.contains("ray") && has_any(&FRAGMENTS_OF_RAY))
 }
 
 /// Whether the text may spell a word in a way that a search does not see: in UTF-16 without a byte
@@ -64,7 +63,7 @@ fn may_hide_letters(text: &str) -> bool {
     };
     let bytes = text.as_bytes();
     memchr(0, bytes).is_some()
-        || holds(text, "!!binary")
+        || text.contains("!!binary")
         || memchr_iter(b'\\', bytes).any(|at| is_hidden_letter(&text[at + 1..]))
 }
 

@@ -1,5 +1,7 @@
 //! Tells by their names which values files lie over which, where no object says so.
 
+use std::collections::HashMap;
+
 use rayward_core::sources::releases::path;
 
 use super::survey::Survey;
@@ -30,30 +32,45 @@ const DIRECTORIES: [&str; 7] = [
 /// The directories of a chart that hold no values of its own.
 const CHART_DIRECTORIES: [&str; 4] = ["templates", "charts", "crds", "tests"];
 
-/// The shared values file that a file would lie over: the nearest in its directory or above.
-///
-/// `prod.yaml`, `envs/prod.yaml` and `prod/values.yaml` all lie over `values.yaml`.
-pub(super) fn shared_file(survey: &Survey, file: &str) -> Option<String> {
-    let mut directory = path::parent(file);
-    loop {
-        let shared = shared_file_in(survey, directory);
-        if let Some(shared) = shared.filter(|shared| shared != file) {
-            let lies_over = path::parent(file) == directory || is_environment(directory, file);
-            return lies_over.then_some(shared);
-        }
-        if directory.is_empty() {
-            return None;
-        }
-        directory = path::parent(directory);
-    }
-}
+/// The shared values file of each directory that has one.
+pub(super) struct SharedFiles<'a>(HashMap<&'a str, &'a str>);
 
-fn shared_file_in(survey: &Survey, directory: &str) -> Option<String> {
-    let names = SHARED_NAMES
-        .iter()
-        .flat_map(|name| [format!("{name}.yaml"), format!("{name}.yml")]);
-    let mut paths = names.map(|name| path::child(directory, &name));
-    paths.find(|path| survey.signs(path).is_some_and(|signs| !signs.objects))
+impl<'a> SharedFiles<'a> {
+    pub fn of(survey: &'a Survey) -> Self {
+        let rank = |file: &str| {
+            let (stem, extension) = path::file_name(file).rsplit_once('.')?;
+            let of_stem = SHARED_NAMES.iter().position(|it| *it == stem)?;
+            Some((
+                of_stem,
+                ["yaml", "yml"].iter().position(|it| *it == extension)?,
+            ))
+        };
+        let mut by_directory = HashMap::new();
+        for (file, signs) in survey.files() {
+            if !signs.objects && rank(file).is_some() {
+                let best = by_directory.entry(path::parent(file)).or_insert(file);
+                *best = std::cmp::min_by_key(*best, file, |it| rank(it));
+            }
+        }
+        Self(by_directory)
+    }
+
+    /// The one that a file would lie over: the nearest in its directory or above.
+    ///
+    /// `prod.yaml`, `envs/prod.yaml` and `prod/values.yaml` all lie over `values.yaml`.
+    pub fn beneath(&self, file: &str) -> Option<String> {
+        let mut directory = path::parent(file);
+        loop {
+            if let Some(shared) = self.0.get(directory).filter(|shared| **shared != file) {
+                let lies_over = path::parent(file) == directory || is_environment(directory, file);
+                return lies_over.then(|| (*shared).to_owned());
+            }
+            if directory.is_empty() {
+                return None;
+            }
+            directory = path::parent(directory);
+        }
+    }
 }
 
 /// Whether a file is named as one that lies over the shared values of a directory.

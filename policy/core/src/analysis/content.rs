@@ -1,7 +1,6 @@
 //! Tells a Ray manifest, however broken, from the other files of a directory.
 
 use crate::kube::Kind;
-use crate::search::holds;
 
 /// Keys that only KubeRay's resources have, in lower case.
 const KEYS_OF_RAY: [&str; 5] = [
@@ -35,7 +34,7 @@ pub fn has_signs_of_ray(text: &str) -> bool {
         return has_signs_of_ray(&text.replace('\0', ""));
     }
     // This settles nearly every manifest, however many comments stand above it.
-    if text.starts_with("apiVersion: ray.io/") || holds(text, "\napiVersion: ray.io/") {
+    if text.starts_with("apiVersion: ray.io/") || text.contains("\napiVersion: ray.io/") {
         return true;
     }
     let mut lines = text

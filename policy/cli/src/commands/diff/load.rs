@@ -11,11 +11,12 @@ use rayward_core::settings::KubeRayVersion;
 use rayward_core::sources::Source;
 use rayward_core::{Analysis, analyze};
 
+use super::directory::{Directories, File, Role};
 use super::side::{Key, Side, Skipped, Text};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host};
 use crate::input::{self, Clusters, Input, Inputs, Skip, is_stdin};
-use crate::repository::written::{Answers, Sort, by_directory, with_releases};
+use crate::repository::written::{by_directory, with_releases};
 use crate::repository::{self, Purpose, Unit};
 use crate::terminal;
 
@@ -42,6 +43,7 @@ pub struct Shared {
     /// The flags, with what has been found of the operator.
     pub settings: SettingsArgs,
     pub clusters: Clusters,
+    pub directories: Directories,
 }
 
 struct Loader<'a> {
@@ -98,7 +100,10 @@ pub fn load(request: &Request<'_>, shared: &mut Shared) -> Result<Side> {
     directories.sort_by_key(|positions| host::parent(&applied[positions[0]].absolute));
     for positions in directories {
         let files: Vec<_> = positions.iter().map(|at| &applied[*at]).collect();
-        loader.add_directory(&files)?;
+        let keys = files.iter().map(|input| loader.key(input)).collect();
+        for file in shared.directories.analyse(host, &files, keys)? {
+            loader.add_file(file);
+        }
     }
     for unit in &plan.units {
         loader.add_unit(unit)?;
@@ -141,7 +146,7 @@ pub fn add_counterparts(request: &Request<'_>, side: &mut Side, other: &Side) ->
             side.texts.push(Text {
                 key: text.key.clone(),
                 source,
-                analysis,
+                analysis: analysis.into(),
                 cluster: input.cluster,
             });
         }
@@ -179,7 +184,7 @@ impl<'a> Loader<'a> {
             "{name} is empty; did the command before it fail?"
         );
         for (source, analysis) in with_releases(input, text, &flags.chart_options()) {
-            self.push(None, source, analysis, input);
+            self.push(None, source, analysis.into(), input);
         }
         Ok(())
     }
@@ -216,48 +221,14 @@ impl<'a> Loader<'a> {
         self.side.skipped.insert(self.key(input), skipped);
     }
 
-    /// Analyses the files of one directory, which are applied together.
-    fn add_directory(&mut self, inputs: &[&Input]) -> Result<()> {
-        let host = self.request.host;
-        let read = |input: &Input, unit| -> Result<(Sort, String)> {
-            if !input.named && input.is_unrelated() {
-                return Ok((Sort::Unparsed, String::new()));
-            }
-            let file = input::Source::read(host, &input.path)?;
-            Ok((Sort::of(input, &file, !input.named, unit), file.text))
-        };
-        let alone = inputs.iter().map(|input| read(input, None));
-        let mut files = alone.collect::<Result<Vec<_>>>()?;
-        let shares = files.iter_mut().map(|(sort, _)| sort.take_share());
-        let answers = Answers::among(host, inputs, shares.collect());
-        if let Some(Answers { index, due }) = &answers {
-            for position in due {
-                files[*position] = read(inputs[*position], Some(index))?;
-            }
-        }
-        for (input, (sort, text)) in inputs.iter().zip(files) {
-            self.add_file(input, sort, text);
-        }
-        Ok(())
-    }
-
-    fn add_file(&mut self, input: &Input, sort: Sort, text: String) {
+    fn add_file(&mut self, File { input, text, role }: &File) {
         let key = self.key(input);
-        match sort {
-            Sort::Wanted(analysis) => {
-                let source = Source::written(input.name(), text);
-                self.push(Some(key), source, analysis, input);
-            }
-            // A sound file of other kinds may hold the Pods of a live resource.
-            Sort::Other(analysis) if analysis.items.is_empty() && analysis.skipped > 0 => {
-                self.push(None, Source::written(input.name(), text), analysis, input);
-            }
-            Sort::Other(_) | Sort::Unparsed => _ = self.side.unrelated.insert(key, input.clone()),
-            Sort::Template => self.skip(input, "it is a template", Some(text)),
-            Sort::Values => {
-                let reason = "it holds values for another chart than KubeRay's";
-                self.skip(input, reason, Some(text));
-            }
+        let source = || Source::written(input.name(), text);
+        match role {
+            Role::Compared(analysis) => self.push(Some(key), source(), analysis.clone(), input),
+            Role::Background(analysis) => self.push(None, source(), analysis.clone(), input),
+            Role::Unrelated => _ = self.side.unrelated.insert(key, input.clone()),
+            Role::Skipped(reason) => self.skip(input, reason, Some(text.clone())),
         }
     }
 
@@ -286,12 +257,18 @@ impl<'a> Loader<'a> {
             {
                 self.side.unmade.insert(key.clone(), source.name.clone());
             }
-            self.push(Some(key.clone()), source, analysis, &input);
+            self.push(Some(key.clone()), source, analysis.into(), &input);
         }
         Ok(())
     }
 
-    fn push(&mut self, key: Option<Key>, source: Rc<Source>, analysis: Analysis, input: &Input) {
+    fn push(
+        &mut self,
+        key: Option<Key>,
+        source: Rc<Source>,
+        analysis: Rc<Analysis>,
+        input: &Input,
+    ) {
         self.side.texts.push(Text {
             key,
             source,

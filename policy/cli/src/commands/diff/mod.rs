@@ -4,6 +4,7 @@
 //! them, and `human` and `markdown` write the result.
 
 mod answer;
+mod directory;
 mod human;
 mod load;
 mod markdown;
@@ -20,6 +21,7 @@ use rayward_core::finding::quote;
 use rayward_core::settings::KubeRayVersion;
 
 use self::answer::Answer;
+use self::directory::Directories;
 use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_units, load};
 use self::revision::Revision;
 use self::side::Side;
@@ -96,6 +98,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     let mut shared = Shared {
         settings: args.settings.clone(),
         clusters: Clusters::default(),
+        directories: Directories::default(),
     };
     let Sides { mut old, mut new } = match &args.base {
         Some(revision) => load_with_base(host, args, revision, &mut shared)?,

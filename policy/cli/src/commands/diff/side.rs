@@ -36,7 +36,8 @@ pub struct Text {
     /// That of its file, or of the file that stands for its unit. A stream has none.
     pub key: Option<Key>,
     pub source: Rc<Source>,
-    pub analysis: Analysis,
+    /// Both sides may share it.
+    pub analysis: Rc<Analysis>,
     pub cluster: Option<Arc<Cluster>>,
 }
 

@@ -85,14 +85,16 @@ fn are_values_of(files: &Files<'_>, values: &[String], chart: &str) -> bool {
 
 /// The files of a chart that every release of it reads.
 pub(super) fn parts(survey: &Survey, chart: &str) -> Vec<String> {
-    let is_part = |file: &&str| {
-        let below = path::below(chart, file).unwrap_or_default();
-        matches!(below, "Chart.yaml" | "Chart.lock" | "values.yaml")
-            || below.starts_with("templates/")
-            || below.starts_with("charts/")
-    };
     let files = survey.files_below(chart).map(|(file, _)| file);
-    files.filter(is_part).map(str::to_owned).collect()
+    let parts = files.filter(|file| is_part(chart, file));
+    parts.map(str::to_owned).collect()
+}
+
+fn is_part(chart: &str, file: &str) -> bool {
+    let below = path::below(chart, file).unwrap_or_default();
+    matches!(below, "Chart.yaml" | "Chart.lock" | "values.yaml")
+        || below.starts_with("templates/")
+        || below.starts_with("charts/")
 }
 
 fn chart_file(unit: &Unit) -> String {
@@ -173,12 +175,12 @@ fn of_loose_values(
     };
     let is_of_chart = |file: &str| {
         charts.iter().any(|chart| {
-            let is_own =
-                path::parent(file) == *chart || parts(survey, chart).iter().any(|it| it == file);
+            let is_own = path::parent(file) == *chart || is_part(chart, file);
             is_own || environments::is_environment(chart, file)
         })
     };
 
+    let shared_files = environments::SharedFiles::of(survey);
     // Each shared file with the environments over it, and each other file with none.
     let mut families = BTreeMap::<String, Vec<String>>::new();
     for (file, signs) in survey.files() {
@@ -186,7 +188,8 @@ fn of_loose_values(
         if !may_be_values || claimed.contains(file) || is_of_chart(file) {
             continue;
         }
-        let shared = environments::shared_file(survey, file)
+        let shared = shared_files
+            .beneath(file)
             .filter(|shared| !is_of_chart(shared) && may_be_shared(&files, shared));
         match shared {
             Some(shared) if signs.values || sets_only_shared_keys(&files, file) => {

@@ -5,7 +5,6 @@ pub mod finding;
 pub mod inert;
 pub mod kube;
 pub mod ray;
-pub mod search;
 pub mod settings;
 pub mod slips;
 pub mod tree;

@@ -58,8 +58,8 @@ pub fn edits_allowed(length: usize) -> usize {
 /// The letters of a word without their order, which rule out most slips cheaply.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Letters {
-    /// A bit for each of `a` to `z`.
-    set: u32,
+    /// In the low half a bit for each of `a` to `z`, and in the high half for each that repeats.
+    set: u64,
     /// The word's length in bytes, without `-` and `_`.
     pub length: usize,
 }
@@ -76,7 +76,8 @@ impl Letters {
     #[inline]
     pub fn add(&mut self, byte: u8) {
         if byte.is_ascii_alphabetic() {
-            self.set |= 1 << (byte.to_ascii_lowercase() - b'a');
+            let letter = 1 << (byte.to_ascii_lowercase() - b'a');
+            self.set |= letter | ((self.set & letter) << u32::BITS);
             self.length += 1;
         } else if !is_joiner(byte) {
             self.length += 1;
@@ -88,10 +89,9 @@ impl Letters {
     #[inline]
     pub fn may_be_slip_for(self, name: Self) -> bool {
         let edits = edits_allowed(self.length);
-        let missing = name.set & !self.set;
-        let extra = self.set & !name.set;
-        missing.count_ones() as usize <= edits
-            && extra.count_ones() as usize <= edits
+        let are_few = |letters: u64| letters.count_ones() as usize <= edits;
+        are_few(name.set & !self.set)
+            && are_few(self.set & !name.set)
             && self.length.abs_diff(name.length) <= edits
     }
 }
