@@ -1,7 +1,7 @@
 //! CPU time and peak memory at 1, 10, 100 and 1000 times the usual size: `cargo xtask bench scale`.
 //!
 //! Each figure is for reading, checking and showing a text. Linear work grows at most tenfold from
-//! column to column. A second table has `plan` and `--fix` at a size that is large already, and at ten times it.
+//! column to column. A second table has `plan` and `--fix` at a large size, and at ten times that.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -234,7 +234,8 @@ fn groups_that_avoid(count: usize, label: &str) -> Vec<String> {
         "{{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{{label}}}}}}}"
     );
     let affinity = format!(
-        "affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}"
+        "affinity: {{podAntiAffinity: \
+         {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}"
     );
     let cluster = CLUSTER
         .replace("eplicas: 2", "eplicas: 10")

@@ -11,6 +11,8 @@ use crate::input::{Form, SideText};
 use crate::rules::INVALID_PRICES;
 use crate::{Amounts, ClusterSizes, PodSet};
 
+/// Above any real price in any currency, and low enough that no sum overflows.
+const HIGHEST_PRICE: f64 = 1e12;
 const GIB: f64 = (1 << 30) as f64;
 /// What stands for the devices that a Pod claims. They are in no request, so they have no price.
 const CLAIMS: &str = "resourceClaims";
@@ -181,14 +183,14 @@ fn read_prices(map: Field<'_>, form: &mut Form<'_>) -> BTreeMap<String, f64> {
     for (resource, field) in form.entries(map) {
         match field
             .number()
-            .filter(|price| price.is_finite() && *price >= 0.0)
+            .filter(|price| (0.0..=HIGHEST_PRICE).contains(price))
         {
             Some(price) => _ = prices.insert(resource.to_owned(), price),
             None => {
                 let name = quote(resource);
                 form.refuse(
                     field,
-                    format!("the price of {name} must be a number from 0 up"),
+                    format!("the price of {name} must be a number from 0 to 1e12"),
                 );
             }
         }

@@ -21,8 +21,8 @@ fn resource(kind: &str, metadata: &str) -> String {
 fn running_head(cluster: &str, day: u8) -> String {
     format!(
         "---\nkind: Pod\nmetadata: {{name: {cluster}-head, creationTimestamp: \
-         '2025-01-0{day}T00:00:00Z', labels: {{ray.io/cluster: {cluster}}}}}\nspec: {{nodeName: box, \
-         containers: [{{name: ray, resources: {{requests: {{cpu: 3}}}}}}]}}\n"
+         '2025-01-0{day}T00:00:00Z', labels: {{ray.io/cluster: {cluster}}}}}\nspec: \
+         {{nodeName: box, containers: [{{name: ray, resources: {{requests: {{cpu: 3}}}}}}]}}\n"
     )
 }
 

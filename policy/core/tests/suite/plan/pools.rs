@@ -17,7 +17,8 @@ fn pool(name: &str, template: &str, spec: &str) -> String {
 
 fn list(pools: &str) -> String {
     format!(
-        "---\napiVersion: rayward.io/v1\nkind: NodePools\nmetadata: {{name: all}}\npools: [{pools}]\n"
+        "---\napiVersion: rayward.io/v1\nkind: NodePools\nmetadata: {{name: all}}\npools: \
+         [{pools}]\n"
     )
 }
 

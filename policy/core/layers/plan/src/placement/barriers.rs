@@ -141,7 +141,7 @@ pub(crate) fn hard_spreads(pod: PodSpec<'_>) -> impl Iterator<Item = Spread<'_>>
 pub(crate) fn extended_resources(pod: PodSpec<'_>) -> impl Iterator<Item = &str> {
     pod.requested_resources()
         .into_iter()
-        .filter(|name| name.contains('/') && !name.contains("kubernetes.io/"))
+        .filter(|name| crate::amounts::is_extended(name))
 }
 
 /// What `nodeSelector` or the required node affinity has against a node.

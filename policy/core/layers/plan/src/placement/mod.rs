@@ -37,7 +37,7 @@ use self::barriers::Eligibility;
 pub(crate) use self::barriers::{extended_resources, hard_spreads, pod_tolerates, tolerates};
 use self::batch::Constraint;
 pub use self::folding::EqualNodes;
-pub(crate) use self::nodes::{HOSTNAME, Node, Taint, USUAL_PODS, ZONE, read_amounts, read_taints};
+pub(crate) use self::nodes::{HOSTNAME, Node, Taint, USUAL_PODS, ZONE, read_taints};
 use self::occupancy::Occupancy;
 use self::problem::{Group, Problem};
 use self::reasons::{PendingPod, Surveys};

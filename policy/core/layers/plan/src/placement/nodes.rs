@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use rayward_base::finding::{count, quote};
-use rayward_base::kube::Quantity;
 use rayward_base::tree::{Field, Text};
 use rayward_kuberay::model::{Metadata, View, views};
 
@@ -116,22 +115,6 @@ pub(super) fn read(objects: &Objects<'_>, notes: &mut Vec<String>) -> Option<Tab
     Some(nodes.into_iter().collect())
 }
 
-/// The quantities in a map. Anything else in it is refused.
-pub(crate) fn read_amounts(map: Field<'_>, form: &mut Form<'_>) -> Amounts {
-    let mut amounts = Vec::new();
-    for (name, field) in form.entries(map) {
-        let Some(text) = form.text(field) else {
-            continue;
-        };
-        let parsed = Quantity::parse(&text).filter(|amount| !amount.is_negative());
-        let what = "a quantity, such as `8`, `7910m` or `32Gi`";
-        if let Some(amount) = form.expect(field, what, |_| parsed) {
-            amounts.push((name, amount));
-        }
-    }
-    amounts.into_iter().collect()
-}
-
 fn read_node(node: NodeObject<'_>, form: &mut Form<'_>) -> Node {
     let status = node.status();
     if status.is_absent() {
@@ -159,7 +142,7 @@ fn read_node(node: NodeObject<'_>, form: &mut Form<'_>) -> Node {
         name: form.text(node.metadata().name()).unwrap_or_default(),
         labels,
         taints,
-        allocatable: read_amounts(resources, form),
+        allocatable: form.amounts(resources),
     }
 }
 

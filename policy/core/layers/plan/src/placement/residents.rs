@@ -7,7 +7,7 @@ use rayward_kuberay::model::{Pod, View, views};
 use rayward_kuberay::render::keys::CLUSTER;
 
 use super::NodeId;
-use super::nodes::{Node, read_amounts};
+use super::nodes::Node;
 use crate::input::Form;
 use crate::inventory::Objects;
 use crate::rules::INVALID_PODS;
@@ -46,7 +46,7 @@ pub(super) fn read<'a>(objects: &Objects<'a>) -> Option<Vec<Pod<'a>>> {
 
 fn refuse_bad_requests(pod: Pod<'_>, form: &mut Form<'_>) {
     for container in pod.spec().all_containers() {
-        read_amounts(container.resources().requests(), form);
+        form.amounts(container.resources().requests());
     }
 }
 

@@ -1,8 +1,8 @@
 //! Counts of certain pods in each domain.
 //!
 //! Host ports, affinity, anti-affinity and spread all come down to such a count: a tally. There may
-//! be as many tallies as groups and as many domains as nodes, so a tally holds only the counts above
-//! zero, and shares all else with its like.
+//! be as many tallies as groups and as many domains as nodes, so a tally holds only the counts
+//! above zero, and shares all else with its like.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;

@@ -7,7 +7,7 @@ use super::labels::{Condition, POOL_LABEL};
 use super::pool::{Autoscaler, Pool};
 use crate::Cause;
 use crate::input::Form;
-use crate::placement::{read_amounts, read_taints};
+use crate::placement::read_taints;
 
 /// The domains of labels that Karpenter's cloud providers fill in, beside `karpenter.<provider>`.
 const PROVIDER_DOMAINS: [&str; 2] = ["topology.k8s.aws", "kubernetes.azure.com"];
@@ -75,9 +75,9 @@ pub(super) fn read(object: Field<'_>, form: &mut Form<'_>) -> Pool {
         read_requirement(Requirement::over(requirement), &mut pool, form);
     }
     pool.taints = read_taints(template.spec().taints(), form);
-    pool.limits = read_amounts(written.spec().limits(), form);
+    pool.limits = form.amounts(written.spec().limits());
     let in_use = written.status().resources().set();
-    pool.in_use = in_use.map(|resources| read_amounts(resources, form));
+    pool.in_use = in_use.map(|resources| form.amounts(resources));
     pool.weight = form.count(written.spec().weight()).unwrap_or(0);
     pool.idle = why_idle(written);
     pool

@@ -8,7 +8,7 @@ use super::labels::Condition;
 use super::pool::{Autoscaler, NODES, Pool};
 use crate::Cause;
 use crate::input::Form;
-use crate::placement::{read_amounts, read_taints};
+use crate::placement::read_taints;
 
 /// The `kind` of such a list.
 pub(crate) const POOL_LIST: &str = "NodePools";
@@ -52,7 +52,7 @@ fn read_pool(list: Field<'_>, entry: Field<'_>, form: &mut Form<'_>) -> Pool {
     }
     pool.taints = read_taints(entry.get("taints"), form);
     let allocatable = entry.get("allocatable").set();
-    pool.allocatable = allocatable.map(|amounts| read_amounts(amounts, form));
+    pool.allocatable = allocatable.map(|amounts| form.amounts(amounts));
     if let Some(most) = form.count(entry.get("maxNodes")) {
         pool.limits = [(NODES, Quantity::whole(most))].into_iter().collect();
     }

@@ -129,7 +129,7 @@ impl Pools {
         answers
     }
 
-    /// The pool that comes nearest to a Pod, and the first thing in the way. `None` if one suits it.
+    /// The pool that comes nearest to a Pod, and the first thing in the way, unless it suits.
     fn nearest(&self, request: &Request<'_>) -> Option<(&Pool, Obstacle)> {
         let all = self.0.iter().map(|pool| (pool, request.obstacles(pool)));
         let (pool, obstacles) =

@@ -6,7 +6,8 @@
 //!
 //! - No more nodes are closed than there are pods that the batch avoids. At worst those are the
 //!   nodes with the most room.
-//! - A pod that takes `t` of a resource, of which ours need `n`, fills `ceil(t / n)` places at most.
+//! - A pod that takes `t` of a resource, of which ours need `n`, fills `ceil(t / n)` places at
+//!   most.
 //!
 //! So if the other nodes have as many places as all planned pods together can fill, one place is
 //! left for as long as one of ours is pending, and no run ends that way.

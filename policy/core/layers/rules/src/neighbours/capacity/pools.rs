@@ -101,8 +101,8 @@ fn may_change(group: &RayGroup) -> bool {
     choices.into_iter().any(is_unfinished) || pod.scheduling_gates().has_content()
 }
 
-/// Whether the Pod could run on no nodes but those that the inputs tell of. Most clusters have fixed
-/// node groups beside Karpenter, and a directory may hold only some of the pools.
+/// Whether the Pod could run on no nodes but those that the inputs tell of. Most clusters have
+/// fixed node groups beside Karpenter, and a directory may hold only some of the pools.
 fn is_meant_for_pools(aim: &Aim, context: &Context, has_nodes: bool) -> bool {
     let neighbours = context.neighbours;
     // `--cluster` holds what kubectl lists, which is every NodePool.
