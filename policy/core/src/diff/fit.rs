@@ -1,4 +1,4 @@
-//! Whether a RayService's second cluster gets nodes while the first still runs.
+//! Whether a RayService's second cluster gets quota and nodes while the first still runs.
 
 use std::collections::BTreeMap;
 
@@ -7,22 +7,34 @@ use serde::Serialize;
 use super::{Change, Effect};
 use crate::analysis::Item;
 use crate::kube::{Kind, Quantity};
-use crate::plan::{self, Input, Inputs, Plan};
+use crate::plan::{self, Input, Inputs, Plan, Step};
 use crate::tree::Field;
 use crate::{Analysis, analyze, yaml};
 
-/// What the placement of `plan` says of the peak.
+/// What `plan` says of the peak.
 #[derive(Debug, Serialize)]
 pub struct Fit {
-    /// Whether every Pod of both clusters gets a node.
+    /// Whether every Pod of both clusters is created and gets a node.
     pub fits: bool,
-    /// Why some Pods get no node.
+    /// What it fits or does not fit into.
+    pub room: Room,
+    /// Why some Pods are refused or get no node.
     pub reasons: Vec<String>,
+}
+
+/// What the peak was held against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Room {
+    /// The LimitRanges and ResourceQuotas of the namespace.
+    Quotas,
+    /// The nodes, after those.
+    Nodes,
 }
 
 impl Fit {
     /// The answer for the change from `running` to `second`, given what the cluster holds. `None`
-    /// without Nodes, and where the answer depends on the scheduler's choices.
+    /// without Nodes or quotas, and where the answer depends on the scheduler's choices.
     pub fn of(
         change: &Change,
         running: &Item,
@@ -55,33 +67,81 @@ impl Fit {
     fn place(analyses: &[Analysis], cluster: &[Input<'_>], second: &Item) -> Option<Self> {
         let inputs = Inputs {
             cluster,
+            is_second_cluster: true,
             ..Inputs::default()
         };
         let settings = &second.workload.as_ref()?.target.settings;
         let plan = plan::plan(analyses, &inputs, settings);
 
+        let of_quotas = Self::of_quotas(&plan);
+        let is_refused = of_quotas.as_ref().is_some_and(|fit| !fit.fits);
+        if is_refused || plan.placement.is_none() {
+            return of_quotas;
+        }
+        // Pods that an earlier step holds back never reach the nodes, which then seem to have room.
+        let mut steps = plan.stopped.values().flat_map(BTreeMap::keys);
+        if steps.any(|step| *step < Step::Nodes) {
+            return None;
+        }
+        Self::of_nodes(&plan)
+    }
+
+    /// `None` without quotas, and where their answer is not certain.
+    fn of_quotas(plan: &Plan) -> Option<Self> {
+        let second = plan.quotas.as_ref()?.last()?;
+        let head = second.groups.first()?;
+        let is_held_by_kueue = head.created + head.refused == 0;
+        if is_held_by_kueue || second.groups.iter().any(|group| !group.certain) {
+            return None;
+        }
+        let mut reasons = Vec::new();
+        for group in &second.groups {
+            let causes = group.reasons.iter();
+            reasons.extend(causes.map(|cause| format!("{}: {cause}", group.name)));
+        }
+        Some(Self {
+            fits: second.fits(),
+            room: Room::Quotas,
+            reasons,
+        })
+    }
+
+    fn of_nodes(plan: &Plan) -> Option<Self> {
         let clusters = plan.placement.as_ref()?.iter();
         let groups: Vec<_> = clusters.flat_map(|cluster| &cluster.groups).collect();
+        // Whether the cloud has the machines that a pool would add is not known.
+        let mut of_pools = groups.iter().filter_map(|group| group.new_nodes.as_ref());
+        let lists_nodes = plan.nodes.as_ref().is_some_and(|nodes| !nodes.is_empty());
+        if of_pools.any(|added| added.pods > 0 || !added.certain || !lists_nodes) {
+            return None;
+        }
         let fits = groups.iter().all(|it| it.certain && it.pending == 0);
         let is_certain_shortage = groups.iter().any(|it| it.certain && it.pending > 0);
-        if !fits && !is_certain_shortage && !lacks_room_in_all(&plan) {
+        if !fits && !is_certain_shortage && !lacks_room_in_all(plan) {
             return None;
         }
         let mut reasons = Vec::new();
         for group in groups.iter().filter(|group| group.pending > 0) {
-            // The first reason of an uncertain group only says that another may wait in its place.
-            let causes = group.reasons.iter().skip(usize::from(!group.certain));
-            reasons.extend(causes.map(|cause| format!("{}: {cause}", group.name)));
+            reasons.extend(
+                group
+                    .causes()
+                    .map(|cause| format!("{}: {cause}", group.name)),
+            );
         }
-        Some(Self { fits, reasons })
+        Some(Self {
+            fits,
+            room: Room::Nodes,
+            reasons,
+        })
     }
 
     /// The answer in one sentence.
     pub fn sentence(&self) -> &'static str {
-        if self.fits {
-            "That fits on the cluster's nodes."
-        } else {
-            "That does not fit on the cluster's nodes."
+        match (self.room, self.fits) {
+            (Room::Quotas, true) => "That fits in the namespace's quotas.",
+            (Room::Quotas, false) => "That does not fit in the namespace's quotas.",
+            (Room::Nodes, true) => "That fits on the cluster's nodes.",
+            (Room::Nodes, false) => "That does not fit on the cluster's nodes.",
         }
     }
 }

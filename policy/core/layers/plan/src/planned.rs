@@ -12,6 +12,15 @@ use rayward_ray::Ray;
 
 use crate::{At, PodSet, Stop, kueue};
 
+/// The two clusters of a RayService that is upgraded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Upgrade {
+    /// It runs already, though no input lists its Pods.
+    First,
+    /// It comes beside that one. The service and its own objects are there already.
+    Second,
+}
+
 /// One Ray cluster of a plan.
 #[derive(Clone)]
 pub(super) struct PlannedCluster<'a> {
@@ -27,6 +36,8 @@ pub(super) struct PlannedCluster<'a> {
     pub is_suspended: bool,
     /// The names of the RayClusters whose running pods its own take the place of.
     pub replaces: Vec<&'a str>,
+    /// Its part in an upgrade, if the plan is of one.
+    pub upgrade: Option<Upgrade>,
     /// The size at which it is planned.
     pub at: At,
     /// The head's Pods, then each worker group's, as in `workload.groups`.
@@ -57,6 +68,7 @@ impl<'a> PlannedCluster<'a> {
             ray_cluster,
             is_suspended: true,
             replaces: ray_cluster.metadata().name().str().into_iter().collect(),
+            upgrade: None,
             at,
             groups: workload.groups.iter().map(without_pods).collect(),
             submitter: submitter(workload),
@@ -129,6 +141,15 @@ impl<'a> PlannedCluster<'a> {
             (Kind::Job | Kind::Service, Kind::Cluster) | (Kind::CronJob, Kind::Job)
         );
         is_made_by_kuberay.then(|| (kind, reference.get("name").text()))
+    }
+}
+
+/// Takes the last cluster for the second one of an upgrade, and any before it for the first.
+pub(super) fn mark_upgrade(clusters: &mut [PlannedCluster<'_>]) {
+    let mut part = Upgrade::Second;
+    for cluster in clusters.iter_mut().rev() {
+        cluster.upgrade = Some(part);
+        part = Upgrade::First;
     }
 }
 
@@ -265,7 +286,7 @@ fn keep_newest_children(
     }
 }
 
-pub(crate) /// Names the clusters that nothing has resumed.
+/// Names the clusters that nothing has resumed.
 pub(super) fn note_suspended(clusters: &[PlannedCluster<'_>], notes: &mut Vec<String>) {
     for cluster in clusters.iter().filter(|cluster| cluster.is_suspended) {
         let name = quote(&cluster.name);
@@ -273,7 +294,7 @@ pub(super) fn note_suspended(clusters: &[PlannedCluster<'_>], notes: &mut Vec<St
     }
 }
 
-pub(super) fn name(workload: &Workload) -> &str {
+pub(crate) fn name(workload: &Workload) -> &str {
     let metadata = workload.metadata();
     let written = metadata.name().str().or(metadata.generate_name().str());
     written.unwrap_or(workload.kind.name())
