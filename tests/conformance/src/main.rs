@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use rayward_conformance::{
-    autoscale, chart, fuzz, gatekeeper, generate, go, kuberay, kubernetes, launcher, placement,
-    ray, scenarios, updates,
+    autoscale, chart, evidence, fuzz, gatekeeper, generate, go, kuberay, kubernetes, kueue,
+    launcher, placement, quotas, ray, running, scenarios, serve, updates,
 };
 use rayward_core::settings::Release;
 
@@ -30,10 +30,18 @@ enum Suite {
     Updates(updates::Args),
     /// Compare placements with kube-scheduler's, on generated scenarios
     Placement(scenarios::Args),
+    /// Compare admissions with Kueue's, on generated scenarios
+    Kueue(kueue::Args),
+    /// Compare the Pods that quotas admit with those that KubeRay gets, on generated scenarios
+    Quotas(quotas::Args),
     /// Compare launches with those of Ray's autoscaler, on generated scenarios
     Autoscale(scenarios::Args),
+    /// Compare replicas and bundles with those of Serve's own code, on generated configs
+    Serve(serve::Args),
     /// Check the recording of the values that bash, `ray start`, Jobs and Serve refuse
     Ray(ray::Args),
+    /// Run the examples of the `ray` rules on a real Ray. It runs only when it is named
+    Running(running::Args),
     /// Launch the VM cluster files, and what their fixes make of them, on a mock of EC2
     Launcher(ray::Args),
     /// Compare the played ray-cluster chart with what Helm makes of generated values
@@ -42,6 +50,8 @@ enum Suite {
     Gatekeeper(gatekeeper::Args),
     /// Mutate valid manifests, ask both sides, and shrink each disagreement into a case
     Fuzz(fuzz::Args),
+    /// Write which rules the recorded runs have shown, for their pages
+    Evidence,
     /// Write schemas/fields.json from KubeRay's CRDs and Go types
     #[command(hide = true)]
     FieldTables,
@@ -63,6 +73,7 @@ impl Suite {
             Self::Updates(updates::Args::default()),
             Self::Placement(scenarios::Args::default()),
             Self::Autoscale(scenarios::Args::default()),
+            Self::Serve(serve::Args::default()),
             Self::Ray(ray::Args::default()),
             Self::Launcher(ray::Args::default()),
             Self::Gatekeeper(gatekeeper::Args::default()),
@@ -70,6 +81,9 @@ impl Suite {
         // The charts are in KubeRay's root module, which not every Go proxy serves.
         if !quick {
             suites.push(Self::Chart(chart::Args::default()));
+            suites.push(Self::Quotas(quotas::Args::default()));
+            // Kueue takes many minutes to build.
+            suites.push(Self::Kueue(kueue::Args::default()));
         }
         suites
     }
@@ -80,8 +94,13 @@ impl Suite {
             Self::Kubernetes(args) => kubernetes::run(args, quick),
             Self::Updates(args) => updates::run(args, quick),
             Self::Placement(args) => placement::run(args, quick),
+            Self::Kueue(args) => kueue::run(args, quick),
+            Self::Quotas(args) => quotas::run(args, quick),
             Self::Autoscale(args) => autoscale::run(args, quick),
+            Self::Serve(args) => serve::run(args, quick),
             Self::Ray(args) => ray::run(args),
+            Self::Running(args) => running::run(args),
+            Self::Evidence => evidence::write(),
             Self::Chart(args) => chart::run(args, quick),
             Self::Launcher(args) => launcher::run(args, quick),
             Self::Gatekeeper(args) => gatekeeper::run(args, quick),

@@ -286,7 +286,8 @@ fn faulty_objects_give_no_false_answer() {
 
     let cohort = |name: &str, parent: &str| {
         format!(
-            "---\n{KUEUE}\nkind: Cohort\nmetadata: {{name: {name}}}\nspec: {{parentName: {parent}}}\n"
+            "---\n{KUEUE}\nkind: Cohort\nmetadata: {{name: {name}}}\n\
+             spec: {{parentName: {parent}}}\n"
         )
     };
     let circle = queues(3, "cohortName: a") + &cohort("a", "b") + &cohort("b", "a");

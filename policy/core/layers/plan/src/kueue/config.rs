@@ -65,6 +65,18 @@ impl Config {
         is_on || self.get("admissionFairSharing").is_set()
     }
 
+    /// Whether a transformation yields a resource that the Pod also requests itself. Kueue then
+    /// counts the sum or the request alone, as the order of a Go map has it.
+    pub fn counts_at_random(&self, requests: &Amounts) -> bool {
+        let is_requested = |resource: &str| requests.get(resource).is_some();
+        let mut rules = self.get("resources").get("transformations").items();
+        rules.any(|rule| {
+            let input = rule.get("input").text();
+            let mut outputs = rule.get("outputs").entries();
+            is_requested(input) && outputs.any(|(name, _)| name != input && is_requested(name))
+        })
+    }
+
     /// What Kueue counts for a Pod with these requests.
     pub fn count(&self, requests: &Amounts) -> Amounts {
         let settings = self.get("resources");

@@ -1,10 +1,11 @@
 //! What Kueue 0.17 does with each workload: whether it admits it, and on which flavors.
 //!
 //! `route` follows a resource past the webhook's `objections` to a ClusterQueue, and `pod_sets`
-//! sizes it. The `scheduler` takes the workloads in their order, and has `flavors` look for quota in
-//! the `ledger`. `outcome` turns the result into answers, and hands the Pods to the next step.
+//! sizes it. The `scheduler` takes the workloads in their order, and has `flavors` look for quota
+//! in the `ledger`. `outcome` turns the result into answers, and hands the Pods to the next step.
 
 mod config;
+mod doubts;
 mod flavors;
 mod held;
 mod labels;

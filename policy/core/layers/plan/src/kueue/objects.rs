@@ -12,7 +12,11 @@ use crate::rules::INVALID_KUEUE_OBJECTS;
 
 views! {
     /// A ClusterQueue or a Cohort.
-    Queue { metadata: "metadata" => Metadata, spec: "spec" => QueueSpec, status: "status" => QueueStatus }
+    Queue {
+        metadata: "metadata" => Metadata,
+        spec: "spec" => QueueSpec,
+        status: "status" => QueueStatus,
+    }
 
     /// Its spec.
     QueueSpec {

@@ -193,7 +193,9 @@ fn queued(
     };
     // Neither order nor preemption helps a workload that is too large. But where there is a choice,
     // other usage can steer it to flavors that Kueue does not try in an empty queue.
-    if outcome.gang.verdict != Verdict::Rejected || setup.queues[queue].offers_choice() {
+    let may_fit = setup.queues[queue].offers_choice()
+        || scheduler.entries[position].is_counted_at_random(setup);
+    if outcome.gang.verdict != Verdict::Rejected || may_fit {
         for doubt in scheduler.doubts_about(queue) {
             outcome.doubt(doubt);
         }

@@ -166,6 +166,14 @@ impl Request {
         self.each.times(self.count)
     }
 
+    /// Whether Kueue may count less than `each`.
+    pub fn is_counted_at_random(&self, setup: &Setup<'_>) -> bool {
+        self.count > 0
+            && setup
+                .config
+                .counts_at_random(&requested_by(self.pod().spec()))
+    }
+
     pub fn asks_for_topology(&self) -> bool {
         let annotations = self.pod().metadata().annotations();
         let mut keys = labels::TOPOLOGIES.into_iter().chain(labels::SLICE);

@@ -151,7 +151,7 @@ impl<'a> Applicant<'a> {
         Some(Rejection {
             stop: stop(reason).at(spec.enable_autoscaling()),
             doubt: gate.is_none().then_some(
-                "the gate is on by default from Kueue 0.18, and no Configuration in the input sets it",
+                "the input does not set the gate, and it is on by default from Kueue 0.18",
             ),
         })
     }

@@ -3,8 +3,6 @@
 
 use std::cmp::Reverse;
 
-use rayward_base::finding::{count, quote};
-
 use super::flavors::{Assigner, Attempt, Obstacle, Share};
 use super::held::Held;
 use super::ledger::{Ledger, Room};
@@ -43,17 +41,23 @@ pub(super) enum State {
 
 /// Kueue, with the workloads that it has seen so far.
 pub(super) struct Scheduler<'a> {
-    setup: &'a Setup<'a>,
+    pub setup: &'a Setup<'a>,
     pub ledger: Ledger<'a>,
     pub empty: Ledger<'a>,
     /// In the order of their arrival.
     pub entries: Vec<Entry>,
     /// Why the answers in the queues under one root could be others.
-    doubts: Vec<(usize, String)>,
+    pub doubts: Vec<(usize, String)>,
 }
 
 impl Entry {
-    fn is_admitted(&self) -> bool {
+    pub fn is_counted_at_random(&self, setup: &Setup<'_>) -> bool {
+        self.requests
+            .iter()
+            .any(|it| it.is_counted_at_random(setup))
+    }
+
+    pub fn is_admitted(&self) -> bool {
         matches!(self.state, State::Admitted { .. })
     }
 }
@@ -78,15 +82,7 @@ impl<'a> Scheduler<'a> {
             entries: Vec::new(),
             doubts: Vec::new(),
         };
-        // A `status` counts the workloads that wait, but tells nothing of them.
-        for (position, queue) in setup.queues.iter().enumerate() {
-            let pending = setup.statuses[position].pending().int().unwrap_or(0);
-            if pending > 0 && queue.is_strict() {
-                let (name, waiting) = (quote(queue.name()), count(pending, "workload"));
-                let reason = format!("the strict queue {name} has {waiting} in line already");
-                scheduler.doubt(position, reason);
-            }
-        }
+        scheduler.doubt_lines();
         scheduler
     }
 
@@ -106,20 +102,6 @@ impl<'a> Scheduler<'a> {
         assigner.attempts()
     }
 
-    /// Makes every answer uncertain that this queue has a bearing on.
-    pub fn doubt(&mut self, queue: usize, reason: String) {
-        let doubt = (self.ledger.root(queue), reason);
-        if !self.doubts.contains(&doubt) {
-            self.doubts.push(doubt);
-        }
-    }
-
-    pub fn doubts_about(&self, queue: usize) -> impl Iterator<Item = &String> {
-        let root = self.ledger.root(queue);
-        let doubts = self.doubts.iter().filter(move |(other, _)| *other == root);
-        doubts.map(|(_, reason)| reason)
-    }
-
     /// Gives back what a workload holds, so that it can ask anew. Kueue's `status` shows it as
     /// reserved, like the quota of any other.
     pub fn release(&mut self, held: &Held<'_>) {
@@ -135,6 +117,7 @@ impl<'a> Scheduler<'a> {
         let (position, queue) = (self.entries.len(), entry.queue);
         entry.left = self.left(queue);
         self.entries.push(entry);
+        self.doubt_size(position);
         if let Some(shares) = shares {
             self.admit(position, shares);
         } else {
@@ -204,8 +187,9 @@ impl<'a> Scheduler<'a> {
                 heads.push(position);
                 continue;
             };
-            if matches!(self.entries[position].state, State::Pending) {
-                self.entries[position].state = State::Behind(head);
+            let state = &mut self.entries[position].state;
+            if matches!(state, State::Pending | State::Behind(_)) {
+                *state = State::Behind(head);
             }
         }
         heads
@@ -299,77 +283,6 @@ impl<'a> Scheduler<'a> {
             self.doubt_flavor(queue, &share.flavor);
         }
         self.entries[position].state = State::Admitted { shares, borrows };
-    }
-
-    /// Quota is only the first condition on some flavors.
-    fn doubt_flavor(&mut self, queue: usize, name: &str) {
-        let object = self.setup.queues[queue];
-        if let Some(check) = object.check_on(name) {
-            let (queue_name, check) = (quote(object.name()), quote(check));
-            let reason =
-                format!("workloads of {queue_name} must also pass the admission check {check}");
-            self.doubt(queue, reason);
-        }
-        if self
-            .setup
-            .flavor(name)
-            .is_some_and(|it| it.spec().topology().is_set())
-        {
-            let reason = format!(
-                "topology-aware scheduling must also find nodes for the Pods on flavor {}",
-                quote(name)
-            );
-            self.doubt(queue, reason);
-        }
-    }
-
-    fn doubt_order(&mut self, position: usize) {
-        let queue = self.entries[position].queue;
-        let object = self.setup.queues[queue];
-        let is_fair = self.setup.config.shares_fairly()
-            || self.setup.statuses[queue].get("fairSharing").is_set()
-            || object.spec().get("admissionScope").is_set();
-        if is_fair {
-            self.doubt(
-                queue,
-                "fair sharing may put the workloads in another order".into(),
-            );
-        }
-    }
-
-    /// For a head that meets quota which others use: could it evict any of them?
-    fn doubt_preemption(&mut self, head: usize) {
-        let entry = &self.entries[head];
-        let (queue, object) = (entry.queue, self.queue_of(entry));
-        let is_on = |policy: &str| !["", "Never"].contains(&policy);
-        let preemption = object.spec().preemption();
-
-        // The priorities of those that only the `status` tells of are not known.
-        let has_strangers = self.setup.statuses[queue].reserves_any();
-        let has_lower = self.entries.iter().enumerate().any(|(position, other)| {
-            let is_lower = (other.priority, Reverse(position)) < (entry.priority, Reverse(head));
-            other.queue == queue && other.is_admitted() && is_lower
-        });
-        let root = self.ledger.root(queue);
-        let has_borrowers = (0..self.setup.queues.len()).any(|other| {
-            other != queue && self.ledger.root(other) == root && self.ledger.borrows(other)
-        });
-
-        let evicts_own = is_on(preemption.within_queue().text()) && (has_strangers || has_lower);
-        let evicts_others = is_on(preemption.within_cohort().text()) && has_borrowers;
-        if evicts_own || evicts_others {
-            let reason = format!(
-                "preemption may evict others to make room for {}",
-                quote(&entry.name)
-            );
-            self.doubt(queue, reason);
-        } else if object.spec().fungibility().preference().text() == "PreemptionOverBorrowing" {
-            let reason = format!(
-                "{} may wait for its own quota rather than borrow",
-                quote(object.name())
-            );
-            self.doubt(queue, reason);
-        }
     }
 }
 

@@ -75,6 +75,13 @@ pub(super) fn submit<'a>(
         rejections.push(Rejection::new(Stop::new(Step::Kueue, reason)));
     }
     if !rejections.is_empty() {
+        if rejections.iter().all(|rejection| rejection.doubt.is_some()) {
+            let reason = format!(
+                "{} may be admitted after all, and take quota",
+                quote(&entry.name)
+            );
+            scheduler.doubt(position, reason);
+        }
         return Some(Fate::Rejected(Some(position), rejections));
     }
     let mut requests = entry.requests.iter();
