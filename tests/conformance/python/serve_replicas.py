@@ -17,6 +17,7 @@ import warnings
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -55,10 +56,10 @@ GPUS = {"nvidia-l4": "NVIDIA L4", "nvidia-h100-80gb": "NVIDIA H100 80GB HBM3"}
 ENGINE_KEYS = ["tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size", "kv_transfer_config"]
 
 
-class Stub(ModuleType):
+class Stub(ModuleType, Loader):
     """A module in which every name is an empty model, and the importer of such modules."""
 
-    def __getattr__(self, name: str) -> type:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         setattr(self, name, type(name, (BaseModel,), {"__module__": self.__name__}))
@@ -109,7 +110,7 @@ def build(app: ServeApplicationSchema) -> Deployments:
             each.name, each._replica_config, deployment_config=each._deployment_config, version="1"
         )
         infos[each.name] = deploy_utils.deploy_args_to_deployment_info(**args, app_name=app.name)
-    return override_deployment_info(infos, app)
+    return dict(override_deployment_info(infos, app))
 
 
 def describe(info: DeploymentInfo, capacity: float | None) -> Json:
@@ -215,9 +216,7 @@ def answer(service: Json) -> Json:
     """Return the deployments of one RayService."""
     config = json.loads(service["spec"]["serveConfigV2"])
     apps = ServeDeploySchema.model_validate(config).applications
-    infos = {
-        f"{app.name}/{name}" if len(apps) > 1 else name: info for app in apps for name, info in build(app).items()
-    }
+    infos = {f"{app.name}/{name}" if len(apps) > 1 else name: info for app in apps for name, info in build(app).items()}
     cluster = Cluster(service["spec"]["rayClusterConfig"])
     shapes = {name: describe(infos[name], config.get("target_capacity")) for name in sorted(infos)}
     for name, shape in shapes.items():

@@ -41,7 +41,8 @@ spec:
     headGroupSpec:
       template:
         spec:
-          containers: [{{name: ray, image: team/app, resources: {{limits: {{cpu: 4, memory: 16Gi}}}}}}]
+          containers:
+            - {{name: ray, image: team/app, resources: {{limits: {{cpu: 4, memory: 16Gi}}}}}}
     workerGroupSpecs: [{groups}]
 "
     )
@@ -205,7 +206,8 @@ fn an_order_that_fits_spares_the_warning() {
 fn a_type_of_accelerator_must_be_declared_only_where_a_group_grows_for_it() {
     let model = |max: u8| {
         llm(&format!(
-            "accelerator_type: L4, deployment_config: {{autoscaling_config: {{max_replicas: {max}}}}}"
+            "accelerator_type: L4, \
+             deployment_config: {{autoscaling_config: {{max_replicas: {max}}}}}"
         ))
     };
     let under =
@@ -354,7 +356,7 @@ fn huge_counts_are_counted_exactly() {
     let most = i64::from(i32::MAX);
     let under = |application: &str| service("2.61.0", application, &pods([0, most], 8));
     let many = under(&llm("engine_kwargs: {tensor_parallel_size: 4}, \
-         deployment_config: {autoscaling_config: {min_replicas: 1000000, max_replicas: 9000000000}}"));
+         deployment_config: {autoscaling_config: {min_replicas: 999999, max_replicas: 9000000000}}"));
     assert_silent(&many);
     let model = &deployments(&many)[0];
     assert_eq!(model.replicas_that_fit, 2 * most);

@@ -116,7 +116,7 @@ fn add_notes(
     let mut amounts = groups.iter().flat_map(|group| group.resources.values());
     if amounts.any(Option::is_none) {
         notes.push(format!(
-            "where the manifest does not say what a Pod of {service} offers, it is taken to be enough"
+            "what the manifest leaves open about the Pods of {service} is taken to be enough"
         ));
     }
     for (group, serving) in problem.groups.values().zip(groups) {

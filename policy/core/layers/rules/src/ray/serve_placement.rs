@@ -45,8 +45,8 @@ spec:
 
     /// A group must grow for Serve's replicas, but does not declare what they ask for.
     ///
-    /// A running Pod finds its type of accelerator, and Ray gives it some labels. Before a Pod runs,
-    /// the autoscaler knows only the group's own `resources` and `labels`, whatever the
+    /// A running Pod finds its type of accelerator, and Ray gives it some labels. Before a Pod
+    /// runs, the autoscaler knows only the group's own `resources` and `labels`, whatever the
     /// `nodeSelector` says. So it adds no Pod, and the replicas wait.
     GROUP_NEVER_GROWS = "group-never-grows", Ray, Warning {
         mirrors: "Ray autoscaling_config._get_custom_resources",
