@@ -355,3 +355,11 @@ test("the Action sums up a pull request from a shallow checkout of its merge", (
   assert.match(failed.summary, /could not say/);
   assert.equal(action({ INPUT_PATHS: "typo", INPUT_DIFF_FAIL_ON: "restart" }).status, 2);
 });
+
+const UNTOUCHED = { "old/a.yaml": CLUSTER, "new/a.yaml": CLUSTER };
+
+commandTest("an untouched file is read under the settings of each side", UNTOUCHED, (cli) => {
+  assert.deepEqual(outcomes(cli, "old new"), ["RayCluster/train none"]);
+  write(cli, { "old/rayward.yaml": "namespace: one\n", "new/rayward.yaml": "namespace: other\n" });
+  assert.deepEqual(outcomes(cli, "old new"), ["RayCluster/train created", "RayCluster/train deleted"]);
+});

@@ -192,3 +192,19 @@ for (const [sort, init, index] of [
     assert.deepEqual(skippedIn(cli.json("check")), ["env/prod/untracked.yaml ignored"]);
   });
 }
+
+const misspelt = {
+  "anchored.yaml": "kind: &it RayCluser\nmetadata: {name: a}\n",
+  "doubled.yaml": "kind: RayClluster\nmetadata: {name: b}\n",
+  "spaced.yaml": "kind: Ray Job\nmetadata: {name: c}\n",
+  "swapped.json": '{"kind":"RaySrevice","metadata":{"name":"d"}}',
+  "vm.yaml": "auth: {ssh_user: ubuntu}\ndocker: {container_name: ray}\n",
+  "other.yaml": "auth: {enabled: true}\ndocker: {host: worker}\n",
+};
+
+commandTest("a directory's files are not passed over for a slip in their one sign of Ray", misspelt, (cli) => {
+  /** @type {{ file: string }[]} */
+  const findings = JSON.parse(cli.run("check . --format json").stdout).findings;
+  const files = [...new Set(findings.map(({ file }) => file))];
+  assert.deepEqual(files, ["anchored.yaml", "doubled.yaml", "spaced.yaml", "swapped.json", "vm.yaml"]);
+});

@@ -3,7 +3,7 @@
 use rayward_core::operator::{self, Found};
 use rayward_core::report::diagnostics;
 use rayward_core::sources::Source;
-use rayward_core::sources::operator::Evidence;
+use rayward_core::sources::operator::{Evidence, may_show_operator};
 use rayward_core::{Settings, analyze};
 
 const DEPLOYMENT: &str = "apiVersion: apps/v1
@@ -187,5 +187,16 @@ fn only_a_setting_that_differs_gets_a_warning() {
     ];
     for settings in differing {
         assert_eq!(warnings(settings), 1, "{settings}");
+    }
+}
+
+#[test]
+fn a_workload_is_searched_for_the_operator_only_if_it_may_stand_beside_it() {
+    let workload = "# For the KubeRay operator.\nkind: RayJob\nmetadata: {name: kuberay}\n\
+                    tolerations:\n  - operator: Exists\n";
+    assert!(!may_show_operator("job.yaml", workload));
+    for beside in [DEPLOYMENT, "operator: {image: {tag: v1.5.1}}\n"] {
+        let text = format!("{workload}---\n{beside}");
+        assert!(may_show_operator("job.yaml", &text), "{beside}");
     }
 }

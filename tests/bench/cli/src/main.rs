@@ -2,19 +2,18 @@
 
 mod kubeconform;
 mod timing;
+mod trees;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 use rayward_conformance::tools;
-use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
 use crate::kubeconform::Kubeconform;
 use crate::timing::{Program, compare};
-
-const FILES: usize = 10_000;
+use crate::trees::{MANIFESTS, MIXED_FILES, RESOURCES};
 
 #[derive(Parser)]
 struct Args {
@@ -34,10 +33,9 @@ fn main() -> Result<()> {
     let scratch = sh.create_temp_dir()?;
     let scratch = scratch.path();
     let peer = Kubeconform::install(&sh, scratch)?;
-    let (directory, file) = (
-        fill(&sh, &args.manifests, scratch)?,
-        tools::project("examples/production.yaml"),
-    );
+    let manifests = trees::read_manifests(&sh, &args.manifests)?;
+    let directory = trees::of_manifests(&sh, &manifests, scratch)?;
+    let file = tools::project("examples/production.yaml");
     let package = &args.package;
     cmd!(
         sh,
@@ -60,7 +58,7 @@ fn main() -> Result<()> {
             parse_only,
         ],
     )?;
-    println!("\n{FILES} manifests in a directory, {threads} threads");
+    println!("\n{MANIFESTS} manifests in a directory, {threads} threads");
     println!("  rayward      {ours}");
     println!(
         "  kubeconform  {theirs}   rayward has {:.1} times its throughput",
@@ -68,6 +66,32 @@ fn main() -> Result<()> {
     );
     println!(
         "  parsing only {floor}   rayward takes {:.1} times as long",
+        ours.over(floor)
+    );
+
+    let mixed = trees::mixed(&sh, &manifests, scratch)?;
+    let grep = Program::new("grep").with(["-rl", "ray.io"]).with([&mixed]);
+    let [ours, theirs, floor] = compare(5, [rayward(&mixed), peer.on(&mixed, threads), grep])?;
+    println!("\nA mixed repository of {MIXED_FILES} YAML files, 2% of them Ray's");
+    println!("  rayward      {ours}");
+    println!(
+        "  kubeconform  {theirs}   rayward has {:.1} times its throughput",
+        theirs.over(ours)
+    );
+    println!(
+        "  grep -rl     {floor}   rayward takes {:.1} times as long",
+        ours.over(floor)
+    );
+
+    let [old, new] = trees::two_versions(&sh, &sh.read_file(&file)?, scratch)?;
+    let diff = Program::new(args.programs.join("rayward"))
+        .with(["diff"])
+        .with([&old, &new]);
+    let [ours, floor] = compare(5, [diff, rayward(&new)])?;
+    println!("\nTwo trees of {RESOURCES} manifests, 1% of them edited");
+    println!("  diff         {ours}");
+    println!(
+        "  check of one {floor}   diff takes {:.1} times as long",
         ours.over(floor)
     );
 
@@ -91,31 +115,4 @@ fn main() -> Result<()> {
         ours.over(floor)
     );
     Ok(())
-}
-
-/// A directory of [`FILES`] copies of the manifests, taken in turn.
-fn fill(sh: &Shell, manifests: &Path, scratch: &Path) -> Result<PathBuf> {
-    let mut sources = WalkDir::new(manifests)
-        .sort_by_file_name()
-        .into_iter()
-        .collect::<Result<Vec<_>, _>>()?;
-    sources.retain(|entry| {
-        entry
-            .path()
-            .extension()
-            .is_some_and(|end| end == "yaml" || end == "yml")
-    });
-    ensure!(
-        !sources.is_empty(),
-        "there is no YAML file below {}",
-        manifests.display()
-    );
-    let directory = sh.create_dir(scratch.join("manifests"))?;
-    for (number, source) in (0..FILES).zip(sources.iter().cycle()) {
-        sh.write_file(
-            directory.join(format!("{number:05}.yaml")),
-            sh.read_binary_file(source.path())?,
-        )?;
-    }
-    Ok(directory)
 }
