@@ -40,6 +40,11 @@ commandTest("a large dump has its findings at their lines, from a file and from 
     assert.ok(paths.includes("items[29].metadata.name"), name);
   }
   assert.match(cli.run("check a.yaml").stdout, /\d+ \| +minReplicas: 9\n/);
+
+  const { stdout, stderr } = cli.run("plan a.yaml --format json");
+  assert.match(JSON.parse(stdout).notes.join(), /leaves out 30 RayJobs/);
+  const line = jobs["a.yaml"].split("minReplicas: 9")[0].split("\n").length;
+  assert.match(stderr, new RegExp(`a.yaml:${line}:`));
 });
 
 const pods = (from, count, shape) => dump("yaml", count, (number) => shape(pod(from + number, 2)));

@@ -4,7 +4,7 @@ use rayward_index::{Neighbour, ObjectKind};
 pub use rayward_plan::*;
 
 use crate::analysis::Item;
-use crate::finding::count;
+use crate::finding::{Finding, Severity, count};
 use crate::{Analysis, Settings};
 
 /// The kinds among the manifests that a plan uses.
@@ -29,10 +29,12 @@ pub fn plan<'a>(
     let manifests: Vec<_> = manifests.into_iter().collect();
     let items = manifests.iter().flat_map(|analysis| &analysis.items);
     let items: Vec<_> = items.filter(|item| item.workload.is_some()).collect();
+    let forgotten: usize = manifests.iter().map(|analysis| analysis.forgotten).sum();
     // Most jobs in a dump are history. One that is planned on its own is meant to run again.
     let (ended, live): (Vec<&Item>, Vec<&Item>) = items
         .iter()
-        .partition(|item| items.len() > 1 && has_ended(item));
+        .partition(|item| items.len() + forgotten > 1 && has_ended(item));
+    let ended = ended.len() + forgotten;
     let workloads: Vec<_> = live.into_iter().filter_map(Item::ray).collect();
     let vm_clusters: Vec<_> = manifests
         .iter()
@@ -46,14 +48,22 @@ pub fn plan<'a>(
         applied.extend(objects.map(Neighbour::object));
     }
     let mut plan = rayward_plan::plan(&workloads, &vm_clusters, applied, inputs, settings);
-    if !ended.is_empty() {
-        let jobs = count(ended.len(), "RayJob");
+    if ended > 0 {
+        let jobs = count(ended, "RayJob");
         plan.notes.push(format!(
             "the plan leaves out {jobs} whose `status` shows an end; a RayCluster that one has left \
              behind counts if it is in the input"
         ));
     }
     plan
+}
+
+/// Frees what a plan would leave out of a part of a dump: the jobs that have ended without an error.
+pub fn forget_ended_jobs(analysis: &mut Analysis) {
+    let is_error = |finding: &Finding| finding.severity == Severity::Error;
+    let is_history = |item: &mut Item| has_ended(item) && !item.findings.iter().any(is_error);
+    analysis.forgotten += analysis.items.extract_if(.., is_history).count();
+    analysis.items.shrink_to_fit();
 }
 
 fn has_ended(item: &Item) -> bool {

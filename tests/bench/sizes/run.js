@@ -61,4 +61,5 @@ for (const nodeCount of [500, 5000]) {
   const jobs = await dump("jobs", "yaml", jobCount, rayJob);
   measure(`\`check\`, ${jobCount} RayJobs in a file`, jobs, `${program} check ${jobs}`);
   measure(`\`check\`, ${jobCount} RayJobs on stdin, as JSON`, jobs, `cat ${jobs} | ${program} check - --format json`);
+  measure(`\`plan\`, ${jobCount} RayJobs that have ended`, jobs, `${program} plan ${jobs}`);
 }

@@ -9,15 +9,18 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayward_core::Analysis;
 use rayward_core::finding::Severity;
+use rayward_core::plan::forget_ended_jobs;
 use rayward_core::report::diagnostics;
 use rayward_core::sources::Source;
+use rayward_core::tree::Offset;
+use rayward_core::yaml::{self, Batch};
 
 use super::stages::{Rendering, analyses};
 use super::written::{Sort, with_releases};
 use super::{Purpose, Unit, plan};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host, Kind};
-use crate::input::{self, Cluster, Clusters, Input, Inputs, Skip, is_stdin};
+use crate::input::{self, Cluster, Clusters, Input, Inputs, Opened, Skip, is_stdin};
 use crate::terminal::{self, Snippets};
 
 /// A text with something of Ray in it, analysed under its settings.
@@ -29,6 +32,16 @@ pub struct Manifest {
     pub path: PathBuf,
     /// What its cluster holds already.
     pub cluster: Option<Arc<Cluster>>,
+    /// What comes before it, if it is a batch of a large file.
+    offset: Offset,
+}
+
+/// What is kept of a large file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    All,
+    /// Not the jobs that have ended, which are most of a dump.
+    Running,
 }
 
 impl Manifest {
@@ -41,9 +54,10 @@ impl Manifest {
         paths: &[PathBuf],
         settings: &SettingsArgs,
         clusters: &mut Clusters,
+        keep: Keep,
     ) -> Result<Vec<Self>> {
         if settings.chart.is_some() {
-            return Self::load_together(host, paths, settings, clusters);
+            return Self::load_together(host, paths, settings, clusters, keep);
         }
         let locate = |path: &Path| host::locate(host, path).unwrap_or_else(|_| path.into());
         // A file that is also named, or that two directories hold, is applied only once.
@@ -51,7 +65,8 @@ impl Manifest {
         let mut made = HashSet::new();
         let mut manifests = Vec::new();
         for path in paths {
-            let loaded = Self::load_together(host, std::slice::from_ref(path), settings, clusters)?;
+            let loaded =
+                Self::load_together(host, std::slice::from_ref(path), settings, clusters, keep)?;
             for manifest in loaded {
                 let Source { name, text, .. } = &*manifest.source;
                 let is_new = match manifest.source.trace() {
@@ -71,20 +86,23 @@ impl Manifest {
         paths: &[PathBuf],
         settings: &SettingsArgs,
         clusters: &mut Clusters,
+        keep: Keep,
     ) -> Result<Vec<Self>> {
         let is_directory = |path| host.kind(path).is_ok_and(|kind| kind == Kind::Directory);
-        let mut named = match paths {
-            [path] if is_stdin(path) || !is_directory(path) => {
-                Some(input::Source::read(host, path)?)
-            }
+        let stdin = match paths {
+            [path] if is_stdin(path) => Some(input::Source::bytes(host, path)?),
+            _ => None,
+        };
+        let mut named = match (paths, &stdin) {
+            (_, Some(start)) => Some(Opened::of_stdin(host, start)),
+            ([path], None) if !is_directory(path) => Some(Opened::new(host, path)?),
             _ => None,
         };
         let mut inputs = Inputs::find_with(host, paths, settings, clusters)?.or_failure()?;
-        let piped = named.as_ref().map(|it| &*it.text);
         let plan = plan(
             host,
             &mut inputs,
-            piped,
+            stdin.as_ref().map(|it| yaml::decode(it).0).as_deref(),
             settings,
             clusters,
             Purpose::Render,
@@ -94,11 +112,8 @@ impl Manifest {
         let mut manifests = Vec::new();
         let mut left_out = BTreeMap::<Skip, Vec<String>>::new();
         for input in inputs.files.iter().filter(|input| !input.is_part) {
-            if let Some(source) = named.take() {
-                let mut texts = with_releases(input, source.text, &settings.chart_options());
-                texts.retain(|(_, analysis)| !analysis.items.is_empty());
-                let manifest = |(source, analysis)| Self::new(source, analysis, input);
-                manifests.extend(texts.into_iter().map(manifest));
+            if let Some(opened) = named.take() {
+                manifests.extend(Self::of_named(opened, input, settings, keep)?);
             } else if let Some(reason) = Self::add_found(host, input, &mut manifests)? {
                 left_out.entry(reason).or_default().push(input.name());
             }
@@ -120,6 +135,41 @@ impl Manifest {
                 .unwrap_or_default(),
         };
         ensure!(!manifests.is_empty(), "{name} holds no Ray resource");
+        Ok(manifests)
+    }
+
+    fn of_named(
+        opened: Opened<'_>,
+        input: &Input,
+        settings: &SettingsArgs,
+        keep: Keep,
+    ) -> Result<Vec<Self>> {
+        let of_text = |text| {
+            let mut texts = with_releases(input, text, &settings.chart_options());
+            texts.retain(|(_, analysis)| !analysis.items.is_empty());
+            let texts = texts.into_iter();
+            texts.map(|(source, analysis)| Self::new(source, analysis, input))
+        };
+        let large = match opened {
+            Opened::Whole(source) => return Ok(of_text(source.text).collect()),
+            Opened::Large(large) => large,
+        };
+        let mut manifests = Vec::new();
+        let add_batch = |batch: Batch, ()| {
+            for mut manifest in of_text(batch.text) {
+                manifest.offset = batch.offset;
+                if keep == Keep::Running {
+                    forget_ended_jobs(&mut manifest.analysis);
+                }
+                if manifest.analysis.items.is_empty() {
+                    manifest.source = Source::written(input.name(), "");
+                }
+                manifests.push(manifest);
+            }
+            Ok(())
+        };
+        // Trees cannot leave their thread, so nothing is done side by side.
+        large.for_each(|_| (), add_batch)?;
         Ok(manifests)
     }
 
@@ -162,6 +212,7 @@ impl Manifest {
             analysis,
             path: input.path.clone(),
             cluster: input.cluster.clone(),
+            offset: Offset::default(),
         }
     }
 
@@ -174,6 +225,9 @@ impl Manifest {
         let mut shown = diagnostics(&self.analysis, text, name);
         let is_fault_of_making = |rule| faults.iter().any(|(_, fault)| fault.rule.name == rule);
         shown.retain(|it| it.severity == Severity::Error || is_fault_of_making(it.rule));
+        for finding in shown.iter_mut().filter(|finding| finding.file == *name) {
+            finding.move_to(name, &self.offset, 0);
+        }
         let traces = self.analysis.items.iter().flat_map(|item| &item.traces);
         let written: Vec<_> = traces.map(|traced| &traced.trail.spot.source).collect();
         terminal::eprint(host, |out| {

@@ -50,6 +50,8 @@ pub struct Analysis {
     pub chart_objects: Vec<Node>,
     /// How many objects were of other kinds.
     pub skipped: usize,
+    /// How many items [`crate::plan::forget_ended_jobs`] has taken out.
+    pub forgotten: usize,
     /// What sort of input it is.
     pub content: Content,
     /// A summary of each of its objects, for the other texts of its unit.

@@ -20,7 +20,7 @@ use super::Status;
 use crate::config::{Configs, SettingsArgs};
 use crate::host::Host;
 use crate::input::{Clusters, Source, is_stdin, read_for_plan};
-use crate::repository::Manifest;
+use crate::repository::{Keep, Manifest};
 use crate::terminal::{self, Snippets};
 
 const EXAMPLES: &str = "\
@@ -129,7 +129,13 @@ impl SideSources {
 
 pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     ensure_stdin_is_read_once(args)?;
-    let manifests = Manifest::load(host, &args.paths, &args.settings, &mut Clusters::default())?;
+    let manifests = Manifest::load(
+        host,
+        &args.paths,
+        &args.settings,
+        &mut Clusters::default(),
+        Keep::Running,
+    )?;
     let cluster = shared_cluster(&manifests)?;
     let sides = SideSources::read(host, args)?;
     // A plan has one set of settings, those of its first file.
@@ -188,11 +194,7 @@ pub(super) fn as_input(source: &Source) -> Input<'_> {
 }
 
 fn ensure_stdin_is_read_once(args: &Args) -> Result<()> {
-    let sides = [
-        &args.queues,
-        &args.demands,
-        &args.prices,
-    ];
+    let sides = [&args.queues, &args.demands, &args.prices];
     let paths = args.paths.iter().chain(&args.settings.cluster);
     let paths = paths.chain(&args.nodes).chain(&args.pods);
     let paths = paths.chain(sides.into_iter().flatten());

@@ -14,7 +14,7 @@ use super::Status;
 use crate::config::SettingsArgs;
 use crate::host::Host;
 use crate::input::Clusters;
-use crate::repository::Manifest;
+use crate::repository::{Keep, Manifest};
 use crate::terminal::{self, Output};
 
 const EXAMPLES: &str = "\
@@ -51,8 +51,13 @@ enum Format {
 }
 
 pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
-    let mut manifests =
-        Manifest::load(host, &args.paths, &args.settings, &mut Clusters::default())?;
+    let mut manifests = Manifest::load(
+        host,
+        &args.paths,
+        &args.settings,
+        &mut Clusters::default(),
+        Keep::All,
+    )?;
 
     // The output is one list, so it borrows the items of all files. Each gets its own back, since
     // its errors are shown with its text.
