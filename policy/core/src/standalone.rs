@@ -163,6 +163,16 @@ impl Standalone {
         self.parts.iter().any(|part| part.source.trace().is_some())
     }
 
+    /// Whether its objects have others beside them, in the text or among those of the cluster that
+    /// the rules asked about.
+    pub fn has_neighbours(&self) -> bool {
+        let cluster = self.surroundings().cluster;
+        self.parts.iter().any(|Part { source, analysis }| {
+            let is_answered = |index| analysis.questions.are_answered_in(index, &source.name);
+            analysis.index.objects().len() > 1 || cluster.is_some_and(is_answered)
+        })
+    }
+
     /// The text as `--fix` would leave it.
     pub fn fixed(&self, which: Fixes) -> Fixed {
         let mut fixed = Fixed::unchanged(&self.written.text);

@@ -28,7 +28,7 @@ for (const { name, path, text } of fixtures) {
     assert.deepEqual((await listed()).sort(), expected.sort());
     // Without an environment the CLI does not know of CI, where it would leave out the source lines.
     const printed = run(binary, ["check", path, "--infos"], { env: {} }).stdout.replaceAll(path, "manifest.yaml");
-    assert.equal(await editor.panel.locator("pre").textContent(), printed);
+    assert.equal(await editor.panel.locator("pre.final").textContent(), printed);
     assert.deepEqual(editor.faults, []);
   });
 }

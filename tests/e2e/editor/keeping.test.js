@@ -224,7 +224,7 @@ function trapWhileDrawing() {
   const decode = TextDecoder.prototype.decode;
   TextDecoder.prototype.decode = function (...bytes) {
     const text = decode.apply(this, bytes);
-    return text === "trap" ? f() : text;
+    return /^(RayCluster\/)?trap$/.test(text) ? f() : text;
   };
 }
 

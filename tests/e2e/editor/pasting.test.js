@@ -11,7 +11,7 @@ const repository = (path) => read(`tests/e2e/samples/repositories/${path}`);
 async function agreesWithCli(editor, files) {
   await editor.tab("Terminal");
   const command = await editor.panel.locator(".heading code").textContent();
-  const output = await editor.panel.locator("pre").textContent();
+  const output = await editor.panel.locator("pre.final").textContent();
   assert.equal(output, printed(command.replace("$ rayward ", "").split(" "), files));
   return output;
 }

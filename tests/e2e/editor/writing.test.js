@@ -78,7 +78,7 @@ scenario("applies no single fix that --fix would leave out", async (editor, page
   await editor.says(/would bring a new error/);
   assert.equal(await editor.text(), harmful);
   await editor.tab("Terminal");
-  assert.doesNotMatch(await editor.panel.locator("pre").textContent(), /` repairs/);
+  assert.doesNotMatch(await editor.panel.locator("pre.final").textContent(), /` repairs/);
 });
 
 scenario("a single fix brings along the fixes that its value needs", async (editor) => {
@@ -95,7 +95,7 @@ scenario("leads to a related place in another object of the text", async (editor
   await editor.problems.getByRole("button", { name: /^line 3:/ }).click();
   assert.equal(await editor.selection(), "model-token");
   await editor.tab("Terminal");
-  assert.match(await editor.panel.locator("pre").textContent(), /^ *3 \| metadata: .*model-token/m);
+  assert.match(await editor.panel.locator("pre.final").textContent(), /^ *3 \| metadata: .*model-token/m);
 });
 
 scenario("fixes everything at once, and undoes it in one step", async (editor, page) => {

@@ -6,7 +6,6 @@ use rayward_core::standalone::Standalone;
 use rayward_core::{Settings, analyze, diff};
 
 use super::Checked;
-use crate::session::Doc;
 
 pub struct Admission {
     pub decision: Decision,
@@ -27,15 +26,8 @@ pub fn admit(checked: &Checked, item: &Item) -> Admission {
     let settings = &checked.manifest.settings;
     let policy = PolicySettings::from(settings.clone());
 
-    let has_cluster = checked.session.get(Doc::Cluster).is_some();
-    let alone = |item: &Item, text: &Standalone| {
-        if !has_cluster && !says_more_than_its_object(text) {
-            return None;
-        }
-        as_the_policy_sees(item, settings)
-    };
-    let new_alone = alone(item, &checked.manifest);
-    let old_alone = old.and_then(|old| alone(old, checked.running()));
+    let new_alone = as_the_policy_sees(item, &checked.manifest, settings);
+    let old_alone = old.and_then(|old| as_the_policy_sees(old, checked.running(), settings));
     let new = new_alone.as_ref().unwrap_or(item);
     Admission {
         decision: judge(new, old_alone.as_ref().or(old), None, &policy),
@@ -44,16 +36,14 @@ pub fn admit(checked: &Checked, item: &Item) -> Admission {
     }
 }
 
-/// Whether the findings of a text may rest on what no policy is sent: neighbours, a chart, or an
-/// ignore comment. If not, a second check is spared.
-fn says_more_than_its_object(text: &Standalone) -> bool {
-    let mut parts = text.parts.iter();
-    text.has_made_parts()
-        || text.written.text.contains("rayward:")
-        || parts.any(|part| part.analysis.index.objects().len() > 1)
-}
-
-fn as_the_policy_sees(item: &Item, settings: &Settings) -> Option<Item> {
+/// An object of a text checked alone, if its findings may rest on what no policy is sent:
+/// neighbours, a chart, or an ignore comment. Otherwise that second check is spared.
+fn as_the_policy_sees(item: &Item, text: &Standalone, settings: &Settings) -> Option<Item> {
+    let may_differ =
+        text.has_made_parts() || text.has_neighbours() || text.written.text.contains("rayward:");
+    if !may_differ {
+        return None;
+    }
     let object = serde_json::to_value(&item.object).ok()?;
     analyze(&object, settings).items.pop()
 }

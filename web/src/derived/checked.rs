@@ -130,19 +130,25 @@ impl Checked {
 
     /// How many repairs `--fix` would make. That takes several checks.
     pub fn fix_trial(&self) -> FixTrial {
-        *self.fix_trial.get_or_init(|| {
-            if !self.has_fixes() {
-                return FixTrial::Made { safe: 0, all: 0 };
-            }
-            // The CLI does not try the fixes of made texts either.
-            if self.text().len() > FixTrial::MOST_BYTES || self.manifest.has_made_parts() {
-                return FixTrial::TooLarge;
-            }
-            FixTrial::Made {
-                safe: self.manifest.fixed(Fixes::Safe).applied,
-                all: self.manifest.fixed(Fixes::All).applied,
-            }
+        if let Some(known) = self.known_fix_trial() {
+            return known;
+        }
+        *self.fix_trial.get_or_init(|| FixTrial::Made {
+            safe: self.manifest.fixed(Fixes::Safe).applied,
+            all: self.manifest.fixed(Fixes::All).applied,
         })
+    }
+
+    /// The same, if it needs no further check.
+    pub fn known_fix_trial(&self) -> Option<FixTrial> {
+        if !self.has_fixes() {
+            return Some(FixTrial::Made { safe: 0, all: 0 });
+        }
+        // The CLI does not try the fixes of made texts either.
+        if self.text().len() > FixTrial::MOST_BYTES || self.manifest.has_made_parts() {
+            return Some(FixTrial::TooLarge);
+        }
+        self.fix_trial.get().copied()
     }
 
     /// A document as an input of the plan, unless it is empty.

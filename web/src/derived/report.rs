@@ -3,7 +3,7 @@
 use rayward_core::Settings;
 use rayward_core::finding::Severity;
 use rayward_core::inert::printable;
-use rayward_core::report::{Closing, snippet};
+use rayward_core::report::{Closing, FixTrial, snippet};
 use rayward_core::standalone::Form;
 
 use super::Checked;
@@ -44,7 +44,7 @@ fn shell_word(text: &str) -> String {
 }
 
 /// What `rayward check` prints, with ANSI colours if `styled`.
-pub fn terminal(checked: &Checked, styled: bool) -> String {
+pub fn terminal(checked: &Checked, fix_trial: FixTrial, styled: bool) -> String {
     if let Some(fault) = checked.cluster_fault() {
         return format!(
             "error: cannot learn what the cluster holds: {}\n",
@@ -63,7 +63,7 @@ pub fn terminal(checked: &Checked, styled: bool) -> String {
         findings: checked.diagnostics.iter().collect(),
         assumed: manifest.assumed(),
         skipped_files: Vec::new(),
-        fix_trial: checked.fix_trial(),
+        fix_trial,
     };
     for line in closing
         .verdict()
@@ -97,7 +97,11 @@ pub fn markdown(checked: &Checked) -> String {
     report += &section(
         "rayward check",
         "text",
-        &format!("$ {}\n{}", command(checked), terminal(checked, false)),
+        &format!(
+            "$ {}\n{}",
+            command(checked),
+            terminal(checked, checked.fix_trial(), false)
+        ),
     );
     report
 }
