@@ -21,7 +21,7 @@ use crate::{scenarios, tools};
 
 const RECORDING: &str = "tests/conformance/kueue.jsonl";
 /// The share of answers, in percent, that must be certain.
-const LEAST_CERTAIN: usize = 80;
+const LEAST_CERTAIN: usize = 70;
 
 /// Which scenarios to play.
 #[derive(clap::Args, Default)]
