@@ -2,11 +2,9 @@
 
 use std::io::{self, Write};
 
-use rayward_core::finding::count;
-use rayward_core::plan::{Cost, Fleet, FleetMember, FleetSum, Plan, money};
+use rayward_core::plan::{Cost, Fleet, FleetMember, FleetSum, Headline, MOST_LISTED, Plan, money};
 
-use super::human::{INDENT, heading};
-use super::placement::MOST_LISTED;
+use super::human::{INDENT, headline};
 use super::sizes;
 use crate::terminal::{self, Output};
 
@@ -21,15 +19,7 @@ pub fn write(out: &mut Output, plan: &Plan) -> io::Result<()> {
     if !has_sums && !has_many_nodes {
         return Ok(());
     }
-    let outcome = match total.in_trouble {
-        // Without a side input nothing can stop a pod, which is no reason to say that all is well.
-        0 if !plan.has_verdict() => count(total.sizes.desired.pods, "pod"),
-        0 if plan.fits() => "all pods get to run".to_owned(),
-        0 => "not everything fits, as shown below".to_owned(),
-        troubled => format!("{troubled} in trouble"),
-    };
-    let is_good = total.in_trouble == 0 && plan.fits();
-    heading(out, &count(total.workloads, "workload"), &outcome, is_good)?;
+    headline(out, &Headline::of_fleet(plan))?;
     write_troubles(out, fleet)?;
     if has_sums {
         write_sums(out, "NAMESPACE", &fleet.namespaces, fleet)?;

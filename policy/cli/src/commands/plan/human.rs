@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rayward_core::plan::{Plan, Step};
+use rayward_core::plan::{Headline, Plan};
 
 use super::{autoscale, fleet, gangs, nodes, placement, quotas, serve, sizes};
 use crate::terminal::{Output, printable, style};
@@ -21,12 +21,10 @@ pub fn write(out: &mut Output, plan: &Plan) -> io::Result<()> {
         gangs::write(out, gangs)?;
     }
     for cluster in plan.quotas.iter().flatten() {
-        let beyond = plan.beyond_step(&cluster.name, Step::LimitRange);
-        quotas::write(out, cluster, &beyond)?;
+        quotas::write(out, cluster, plan)?;
     }
     for cluster in plan.placement.iter().flatten() {
-        let beyond = plan.beyond_step(&cluster.name, Step::Nodes);
-        placement::write(out, cluster, &beyond)?;
+        placement::write(out, cluster, plan)?;
     }
     nodes::write(out, plan)?;
     // Serve's own table has told what the autoscaler does about its replicas.
@@ -51,16 +49,9 @@ pub fn heading(out: &mut Output, title: &str, outcome: &str, is_good: bool) -> i
     writeln!(out, "{}: {outcome}", out.paint(style::NAME, title))
 }
 
-/// The same for a step's own outcome, and what lies `beyond` that step.
-pub fn step_heading(
-    out: &mut Output,
-    title: &str,
-    outcome: String,
-    is_good: bool,
-    beyond: &[String],
-) -> io::Result<()> {
-    let parts = [&[outcome], beyond].concat();
-    heading(out, title, &parts.join("; "), is_good && beyond.is_empty())
+/// The same in the core's words.
+pub fn headline(out: &mut Output, line: &Headline) -> io::Result<()> {
+    heading(out, &line.title, &line.outcome, line.is_good)
 }
 
 /// Remarks on one row of the table above.

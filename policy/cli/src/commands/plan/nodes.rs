@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use rayward_core::finding::count;
-use rayward_core::plan::{Amounts, EqualNodes, Plan};
+use rayward_core::plan::{Amounts, EqualNodes, MOST_LISTED, Plan};
 
 use super::human::{INDENT, heading};
-use super::placement::MOST_LISTED;
 use crate::terminal::{self, Output};
 
 const MOST_ROWS: usize = 12;
@@ -52,12 +51,8 @@ fn row(equals: &EqualNodes<'_>) -> Vec<String> {
         has.push(format!("{} {resource}", Amounts::readable(resource, each)));
         requested.push(format!("{percent:.0}%"));
     }
-    let name = match equals.nodes.len() {
-        1 => first.name.clone(),
-        nodes => format!("{} and {} more", first.name, nodes - 1),
-    };
     vec![
-        name,
+        equals.name(),
         first.zone.clone().unwrap_or_else(|| "-".to_owned()),
         has.join(", "),
         requested.join(", "),

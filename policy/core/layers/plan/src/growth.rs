@@ -64,9 +64,13 @@ pub(super) fn add_launched(clusters: &mut [PlannedCluster<'_>], plan: &Plan) {
     for (group, pods) in &answer.round.launch {
         // The round starts from the desired size, which a plan at the minimum falls short of.
         let mut sets = cluster.groups.iter().zip(&cluster.workload.groups);
-        let own = sets.find(|(set, _)| set.name == *group);
-        let missing = own.map_or(0, |(set, rendered)| (rendered.count - set.wanted).max(0));
-        cluster.grow(group, pods.saturating_add(missing));
+        let Some((set, rendered)) = sets.find(|(set, _)| set.name == *group) else {
+            continue;
+        };
+        let missing = (rendered.count - set.wanted).max(0);
+        // The autoscaler asks for no replica that it would fill only in part.
+        let in_whole_replicas = pods - pods % set.hosts.max(1);
+        cluster.grow(group, in_whole_replicas.saturating_add(missing));
     }
 }
 

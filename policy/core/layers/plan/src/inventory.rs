@@ -10,10 +10,10 @@ use rayward_base::finding::{Rule, count, quote};
 use rayward_base::tree::{Field, Node};
 use rayward_kuberay::model::{Object, View};
 
-use crate::Inputs;
 use crate::input::{Form, Located, SideText};
 use crate::pools::POOL_LIST;
 use crate::rules::{INVALID_NODES, INVALID_PODS};
+use crate::{Inputs, Step};
 
 /// The ConfigMaps that YuniKorn reads. The first overrides the second.
 const YUNIKORN_CONFIG_MAPS: [&str; 2] = ["yunikorn-configs", "yunikorn-defaults"];
@@ -170,18 +170,21 @@ impl<'a> Inventory<'a> {
         inventory
     }
 
-    /// Whether any object says what there is room for.
-    pub fn tells_of_room(&self) -> bool {
+    /// The steps that the inputs tell of, in their order.
+    pub fn steps(&self) -> Vec<Step> {
         let kinds = [
-            &self.nodes,
-            &self.queues,
-            &self.limit_ranges,
-            &self.resource_quotas,
-            &self.kueue.cluster_queues,
-            &self.node_pools,
-            &self.pool_lists,
+            (Step::Kueue, &self.kueue.cluster_queues),
+            (Step::LimitRange, &self.limit_ranges),
+            (Step::ResourceQuota, &self.resource_quotas),
+            (Step::Queue, &self.queues),
+            (Step::Nodes, &self.nodes),
+            (Step::Nodes, &self.node_pools),
+            (Step::Nodes, &self.pool_lists),
         ];
-        kinds.iter().any(|objects| objects.is_given)
+        let given = kinds.iter().filter(|(_, objects)| objects.is_given);
+        let mut steps: Vec<_> = given.map(|(step, _)| *step).collect();
+        steps.dedup();
+        steps
     }
 
     /// Every kind but YuniKorn's configuration and ResourceQuotas, whose repeats are settled in

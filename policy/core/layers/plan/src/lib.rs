@@ -27,6 +27,7 @@ mod sizes;
 mod table;
 mod task_groups;
 mod trial;
+mod wording;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -42,10 +43,10 @@ use json::{by_name, some_by_name};
 pub use kueue::{Ending, KueueAnswer, Objection, Reservation};
 pub use placement::{ClusterPlacement, EqualNodes, GroupPlacement, NodeSummary};
 use planned::PlannedCluster;
-pub use pods::{Cause, PodSet, Step, Stop};
+pub use pods::{Cause, ClusterPods, GroupPods, PodSet, Step, Stop};
 pub use pools::{Aim, Misfit, NewNodes, PoolShare, Pools, may_fit_a_node};
 pub use prices::{Cost, money};
-pub use queues::{Gang, QueueUse, Verdict};
+pub use queues::{Gang, QueueLimit, QueueUse, Verdict};
 pub use quotas::{ClusterQuota, GroupQuota};
 use rayward_base::finding::{Severity, count, quote};
 use rayward_base::settings::Settings;
@@ -61,6 +62,7 @@ pub use serve::{
 };
 pub use sizes::{At, ClusterSizes, GangPart, GangSize, GroupSizes, Size, Sizes};
 pub use trial::Trial;
+pub use wording::{Headline, MOST_LISTED, certainty};
 
 /// The side inputs. Each one that is given adds a part to the plan.
 #[derive(Clone, Copy, Debug, Default)]
@@ -135,6 +137,12 @@ pub struct Plan {
     /// What Ray's autoscaler does about the demands, or else about Serve's replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscale: Option<Autoscale>,
+    /// The steps that the inputs tell of, in their order.
+    #[serde(skip)]
+    pub steps: Vec<Step>,
+    /// How far the Pods of each cluster get on those.
+    #[serde(skip)]
+    pub pods: Vec<ClusterPods>,
     /// For each cluster with pods that never run, how many of them each step stops.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub stopped: BTreeMap<String, BTreeMap<Step, i64>>,
@@ -212,6 +220,8 @@ pub fn plan(
     planned::note_suspended(&clusters, &mut plan.notes);
     plan.sizes = clusters.iter().map(sizes::of).collect();
     schedule_pods(&mut clusters, &inventory, settings, &mut plan);
+    plan.steps = inventory.steps();
+    plan.pods = clusters.iter().map(ClusterPods::of).collect();
     plan.stopped = pods::stopped(&clusters);
     fleet::answer(&clusters, inputs.prices, settings, &mut plan);
 
@@ -222,7 +232,7 @@ pub fn plan(
         plan.findings.extend(text.diagnostics(settings));
     }
     plan.failures.extend(texts.applied.errors());
-    if inventory.tells_of_room() && !plan.has_errors() {
+    if !plan.steps.is_empty() && !plan.has_errors() {
         plan.first_pods = growth::first_pods(&fresh, &clusters, |clusters| {
             let mut scratch = Plan::default();
             create_pods(clusters, &inventory, settings, &mut scratch);

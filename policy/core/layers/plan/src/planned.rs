@@ -91,8 +91,7 @@ impl<'a> PlannedCluster<'a> {
         }
     }
 
-    /// Adds Pods to a worker group as Ray's autoscaler does: in whole replicas, and up to its
-    /// maximum.
+    /// Adds Pods to a worker group in whole replicas, and up to its maximum.
     pub fn grow(&mut self, group: &str, pods: i64) {
         let mut workers = self.groups.iter_mut().zip(&self.workload.groups).skip(1);
         if let Some((set, rendered)) = workers.find(|(set, _)| set.name == group)

@@ -67,6 +67,54 @@ pub struct Cause {
     pub place: Place,
 }
 
+/// How far the Pods of one cluster get.
+#[derive(Clone, Debug)]
+pub struct ClusterPods {
+    /// The cluster's name.
+    pub name: String,
+    /// The head, each worker group, and then a RayJob's `submitter`.
+    pub groups: Vec<GroupPods>,
+}
+
+/// How far the Pods of one group get.
+#[derive(Clone, Debug)]
+pub struct GroupPods {
+    /// The group's name.
+    pub name: String,
+    /// The Pods that KubeRay is to create.
+    pub wanted: i64,
+    /// How many of them are stopped where, in the order of the steps.
+    stops: Vec<(Step, i64)>,
+}
+
+impl ClusterPods {
+    pub(crate) fn of(cluster: &PlannedCluster<'_>) -> Self {
+        let groups = cluster.pod_sets().map(|set| GroupPods {
+            name: set.name.clone(),
+            wanted: set.wanted,
+            stops: set.stops.iter().map(|it| (it.step, it.pods)).collect(),
+        });
+        Self {
+            name: cluster.name.clone(),
+            groups: groups.collect(),
+        }
+    }
+}
+
+impl GroupPods {
+    /// The Pods that a step stops.
+    pub fn stopped_at(&self, step: Step) -> i64 {
+        let stops = self.stops.iter().filter(|(at, _)| *at == step);
+        stops.map(|(_, pods)| pods).sum()
+    }
+
+    /// The Pods that get past a step.
+    pub fn past(&self, step: Step) -> i64 {
+        let stops = self.stops.iter().filter(|(at, _)| *at <= step);
+        self.wanted - stops.map(|(_, pods)| pods).sum::<i64>()
+    }
+}
+
 /// By cluster, how many Pods each step stops.
 pub(crate) fn stopped(clusters: &[PlannedCluster<'_>]) -> BTreeMap<String, BTreeMap<Step, i64>> {
     let mut stopped: BTreeMap<String, BTreeMap<Step, i64>> = BTreeMap::new();

@@ -52,6 +52,11 @@ pub struct KueueAnswer {
 }
 
 impl Gang {
+    /// Whether nothing that the plan leaves out could change the verdict.
+    pub fn is_certain(&self) -> bool {
+        self.kueue.as_ref().is_none_or(|answer| answer.certain)
+    }
+
     /// Whether all its Pods get past the queues. One that Kueue leaves alone has nothing to pass.
     pub fn fits(&self) -> bool {
         let starts = self.verdict == Verdict::Starts;

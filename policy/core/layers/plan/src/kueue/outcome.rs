@@ -1,5 +1,7 @@
 //! Turns what Kueue has decided into an answer, and into what becomes of the Pods.
 
+use std::collections::BTreeMap;
+
 use rayward_base::finding::{count, quote};
 use rayward_base::kube::Kind;
 use rayward_kuberay::render::keys;
@@ -37,6 +39,7 @@ impl Outcome {
                 verdict,
                 needs: Amounts::default(),
                 left: Amounts::default(),
+                limits: BTreeMap::new(),
                 short: Vec::new(),
                 reasons: Vec::new(),
                 kueue: None,

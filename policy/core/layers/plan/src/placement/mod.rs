@@ -104,7 +104,25 @@ pub struct GroupPlacement {
     pub new_nodes: Option<NewNodes>,
 }
 
+impl ClusterPlacement {
+    /// Whether the counts of every group are certain.
+    pub fn is_certain(&self) -> bool {
+        self.groups.iter().all(GroupPlacement::is_certain)
+    }
+
+    /// The pods that get a new node from a pool.
+    pub fn on_new_nodes(&self) -> i64 {
+        let added = self.groups.iter().flat_map(|group| &group.new_nodes);
+        added.map(|added| added.pods).fold(0, i64::saturating_add)
+    }
+}
+
 impl GroupPlacement {
+    /// Whether what both the nodes and the pools do is certain.
+    pub fn is_certain(&self) -> bool {
+        self.certain && self.new_nodes.as_ref().is_none_or(|added| added.certain)
+    }
+
     /// The pods that get neither one of the nodes nor a new one.
     pub fn without_node(&self) -> i64 {
         self.pending - self.new_nodes.as_ref().map_or(0, |added| added.pods)

@@ -1,7 +1,7 @@
 //! Takes clusters one by one, as YuniKorn would: placeholders first, then the pods that replace
 //! them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayward_base::finding::{count, quote};
 use rayward_base::kube::syntax;
@@ -99,6 +99,7 @@ impl Scheduler {
                 held_by_placeholders(&task_groups)
             },
             left: Amounts::default(),
+            limits: BTreeMap::new(),
             short: Vec::new(),
             kueue: None,
             reasons,
@@ -146,6 +147,7 @@ impl Admission<'_, '_> {
     fn run(mut self, id: &str, application: &mut Application) {
         self.gang.queue = Some(self.ledger.queues[self.queue].path.clone());
         self.gang.left = self.ledger.left(self.queue);
+        self.gang.limits = self.ledger.tightest_limits(self.queue);
         if self.reject_if_it_never_fits() {
             // This is what a later cluster with the same application ID hears.
             application.queue = Err(Rejection {

@@ -1,10 +1,10 @@
 //! The tree of queues, and what each one holds.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayward_base::kube::Quantity;
 
-use super::QueueUse;
+use super::{QueueLimit, QueueUse};
 use crate::Amounts;
 use crate::table::{Id, Table, ids};
 
@@ -127,6 +127,24 @@ impl Ledger {
         // Of two amounts with one name, the later is kept.
         all.sort_by_key(|(_, left)| std::cmp::Reverse(*left));
         all.into_iter().collect()
+    }
+
+    /// For each resource, the limit up the hierarchy that leaves the least.
+    pub fn tightest_limits(&self, queue: QueueId) -> BTreeMap<String, QueueLimit> {
+        let least = self.left(queue);
+        let mut limits = BTreeMap::new();
+        for queue in self.with_ancestors(queue) {
+            for (resource, left) in queue.capacity(Capacity::Left) {
+                if left == least.of(resource) && !limits.contains_key(resource) {
+                    let limit = QueueLimit {
+                        queue: queue.path.clone(),
+                        max: queue.limits.max.of(resource),
+                    };
+                    limits.insert(resource.to_owned(), limit);
+                }
+            }
+        }
+        limits
     }
 
     /// For each resource, the tightest capacity up the hierarchy that `wanted` exceeds.

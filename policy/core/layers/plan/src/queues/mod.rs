@@ -7,7 +7,10 @@ mod ledger;
 mod route;
 mod rule_config;
 
+use std::collections::BTreeMap;
+
 use rayward_base::finding::quote;
+use rayward_base::kube::Quantity;
 use serde::Serialize;
 
 use super::{Amounts, Plan, PlannedCluster};
@@ -30,6 +33,9 @@ pub struct Gang {
     /// What the queue had left when it arrived, of each resource that the queue or an ancestor
     /// limits.
     pub left: Amounts,
+    /// For each of those resources, the limit that leaves the least. Only YuniKorn has one such.
+    #[serde(skip)]
+    pub limits: BTreeMap<String, QueueLimit>,
     /// The resources that there is too little of.
     pub short: Vec<String>,
     /// The same in words.
@@ -37,6 +43,15 @@ pub struct Gang {
     /// The rest of the answer, if Kueue's queues are given.
     #[serde(flatten)]
     pub kueue: Option<crate::KueueAnswer>,
+}
+
+/// The `max` of one resource in a queue.
+#[derive(Clone, Debug)]
+pub struct QueueLimit {
+    /// The queue's full name.
+    pub queue: String,
+    /// The most that it may hold.
+    pub max: Quantity,
 }
 
 /// What becomes of a gang.

@@ -59,6 +59,11 @@ pub struct GroupQuota {
 }
 
 impl ClusterQuota {
+    /// Whether the counts of every group are certain.
+    pub fn is_certain(&self) -> bool {
+        self.groups.iter().all(|group| group.certain)
+    }
+
     /// Whether nothing is refused.
     pub fn fits(&self) -> bool {
         self.refused_objects.is_empty() && self.groups.iter().all(|group| group.refused == 0)

@@ -157,10 +157,10 @@ fn replicas(
     let fitting = gangs * gang_size;
     let is_short_of = |replicas: i64| replicas - fitting >= gang_size;
 
+    let application = deployment.application.name().str().unwrap_or("default");
     let mut name = deployment.name.clone();
     if is_qualified {
-        let application = deployment.application.name().str();
-        name = format!("{}/{name}", application.unwrap_or("default"));
+        name = format!("{application}/{name}");
     }
     let mut short = None;
     if is_short_of(bounds.max) {
@@ -169,6 +169,7 @@ fn replicas(
     }
     DeploymentReplicas {
         name,
+        application: application.to_owned(),
         min_replicas: bounds.min,
         max_replicas: bounds.max,
         bundles: deployment

@@ -32,6 +32,9 @@ pub struct DeploymentReplicas {
     /// Its name, after `APPLICATION/` if there are several applications.
     #[serde(skip)]
     pub name: String,
+    /// The name of its application.
+    #[serde(skip)]
+    pub application: String,
     /// The fewest replicas.
     pub min_replicas: i64,
     /// The most.
