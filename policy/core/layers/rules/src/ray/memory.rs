@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rayward_base::finding::{Fix, Patch, Report, Severity, count, rules};
+use rayward_base::kube::Kind;
 use rayward_base::tree::Field;
 use rayward_kuberay::model::Volume;
 use rayward_ray::RayNode;
@@ -20,6 +21,18 @@ rules! {
         scope: Container,
         bad: "resources: {limits: {memory: 200Mi}}",
         good: "resources: {limits: {memory: 2Gi}}",
+    }
+
+    /// The head's memory limit is below what Ray's own processes take before any work arrives.
+    ///
+    /// An idle head of Ray 2.56 or 2.61 takes at least 670 MiB, and 1,000 MiB once Serve runs.
+    /// Ray kills tasks and actors at 95% of the limit, and the kernel kills the container at 100%.
+    /// The object store, drivers and replicas come on top.
+    HEAD_MEMORY_TOO_SMALL = "head-memory-too-small", Ray, Warning {
+        mirrors: "Ray node.Node.start_head_processes",
+        scope: Head,
+        bad: "template: {spec: {containers: [{resources: {limits: {memory: 512Mi}}}]}}",
+        good: "template: {spec: {containers: [{resources: {limits: {memory: 8Gi}}}]}}",
     }
 
     /// Ray is told to use more memory than the container's limit.
@@ -78,6 +91,10 @@ const SMALLEST_STORE: i64 = 75 * MIB;
 /// store is cut to.
 const LARGEST_STORE_ON_DISK: i64 = 10_000_000_000;
 
+/// The least that the processes of a head were measured to take. See docs/conformance.md.
+const IDLE_HEAD: i64 = 670 * MIB;
+const IDLE_SERVE_HEAD: i64 = 1000 * MIB;
+
 /// Variables that change the size of the default store.
 const STORE_VARIABLES: [&str; 2] = [
     "RAY_DEFAULT_OBJECT_STORE_MEMORY_PROPORTION",
@@ -89,8 +106,8 @@ fn default_store(memory: i64) -> i64 {
     memory / 10 * 3
 }
 
-/// A store above 95% of the memory leaves Ray's own processes no room.
-fn largest_store(memory: i64) -> i64 {
+/// Above 95% of the memory, Ray starts to kill its workers.
+fn usable(memory: i64) -> i64 {
     memory / 20 * 19
 }
 
@@ -100,6 +117,11 @@ pub(super) fn check(context: &Context, report: &mut Report) {
         // To Kubernetes a limit of 0 is no limit.
         let limit = bytes.filter(|bytes| *bytes > 0);
         check_store(node, limit, report);
+        if node.is_head()
+            && let Some(limit) = limit
+        {
+            check_head(node, limit, report);
+        }
         check_without_shared_memory(node, report);
         match (node.number("memory"), limit) {
             (Some(memory), Some(limit)) if memory > limit => {
@@ -137,11 +159,37 @@ fn check_store(node: RayNode<'_>, limit: Option<i64>, report: &mut Report) {
     if !node.param("plasma-directory").is_absent() {
         return;
     }
-    if limit.is_some_and(|limit| store > largest_store(limit)) {
+    if limit.is_some_and(|limit| store > usable(limit)) {
         report_above_limit(node, STORE, report);
     } else {
         check_shared_memory(node, store, report);
     }
+}
+
+fn check_head(head: RayNode<'_>, limit: i64, report: &mut Report) {
+    // Older releases, and a head without a dashboard, may take less.
+    let is_measured = head.version().is_some() && !head.ray.is_before(2, 56);
+    if !is_measured || !head.param("include-dashboard").is_absent() {
+        return;
+    }
+    // With so small a store, Ray does not start at all.
+    if store_size(head, Some(limit)).is_some_and(|store| store < SMALLEST_STORE) {
+        return;
+    }
+    let (needed, what) = match head.ray.workload.kind {
+        Kind::Service => (IDLE_SERVE_HEAD, "Ray and Serve take"),
+        _ => (IDLE_HEAD, "Ray takes"),
+    };
+    if needed <= usable(limit) {
+        return;
+    }
+    let message = format!(
+        "{what} at least {} on an idle head, so this one runs out of memory",
+        describe_size(needed)
+    );
+    report
+        .add(&HEAD_MEMORY_TOO_SMALL, memory_limit(head), message)
+        .help("give the head 4Gi or more; its object store counts towards the limit");
 }
 
 fn describe_size(bytes: i64) -> String {
@@ -300,7 +348,7 @@ fn check_request(node: RayNode<'_>, report: &mut Report) {
     // Under a limit that is too small for the object store, `ray start` exits.
     let bytes = request.quantity().unwrap_or_default().ceil();
     let store = node.number_or(STORE, default_store(bytes));
-    if store.is_some_and(|store| (SMALLEST_STORE..=largest_store(bytes)).contains(&store)) {
+    if store.is_some_and(|store| (SMALLEST_STORE..=usable(bytes)).contains(&store)) {
         let copy = Patch::Set(resources.limits().place().key("memory"), request.into());
         finding.fix(Fix::guess("Add a limit equal to the request", [copy]));
     }

@@ -15,6 +15,7 @@ mod entrypoint;
 mod entrypoint_fixes;
 mod flag_faults;
 mod gpu_nodes;
+mod host_network;
 mod inside_pod;
 mod listeners;
 mod llm;
@@ -53,6 +54,7 @@ super::register!(
     entrypoint,
     gpu_nodes,
     llm,
+    host_network,
     memory,
     network,
     node_types,

@@ -35,7 +35,7 @@ rules! {
 
     /// A worker is told to join the head at an address that means its own Pod.
     ///
-    /// It waits there for ever. KubeRay gives workers the head's address by itself.
+    /// It never joins. KubeRay gives workers the head's address by itself.
     LOOPBACK_NODE_ADDRESS = "loopback-node-address", Ray, Warning {
         mirrors: "KubeRay common.setMissingRayStartParams",
         scope: Worker,

@@ -12,12 +12,29 @@ rules! {
     /// Serve runs no proxy where KubeRay sends traffic or probes.
     ///
     /// A RayService's workers are ready only while their own proxy answers, and its Service reaches
-    /// the proxies by the Pods' addresses.
+    /// the proxies by the Pods' addresses. Even with `EveryNode`, a worker has a proxy only while
+    /// it has a replica.
     SERVE_PROXY_UNREACHABLE = "serve-proxy-unreachable", Ray, Warning {
         mirrors: "KubeRay common.initLivenessAndReadinessProbe",
         scope: Service,
-        bad: "spec:\n  serveConfigV2: |\n    proxy_location: HeadOnly\n    applications: []",
-        good: "spec:\n  serveConfigV2: |\n    proxy_location: EveryNode\n    applications: []",
+        bad: r"
+spec:
+  serveConfigV2: |
+    proxy_location: HeadOnly
+    applications:
+      - import_path: app:model
+        deployments:
+          - {name: Model, num_replicas: 2, ray_actor_options: {num_cpus: 4}}
+",
+        good: r"
+spec:
+  serveConfigV2: |
+    proxy_location: EveryNode
+    applications:
+      - import_path: app:model
+        deployments:
+          - {name: Model, num_replicas: 2, ray_actor_options: {num_cpus: 4}}
+",
     }
 
     /// Serve's proxy listens on another port than the container port named `serve`.
