@@ -1,6 +1,6 @@
 //! Runs the scripts that put questions to the real Ray.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -68,4 +68,30 @@ fn python_with_ray(sh: &Shell) -> Result<PathBuf> {
     cmd!(sh, "{system} -m venv {folder}").run()?;
     cmd!(sh, "{installed} -m pip install --quiet {requirements...}").run()?;
     Ok(installed)
+}
+
+/// The folder of an environment with a release of Ray, on a `version` of Python or else on the one
+/// on `PATH`.
+pub fn environment_with(sh: &Shell, release: &str, version: Option<&str>) -> Result<PathBuf> {
+    let (python, folder) = match version {
+        Some(version) => {
+            let (name, package) = (format!("python-{version}"), format!("python={version}"));
+            let python = tools::install("python", &name, &[&package])?;
+            (python, tools::cache(&format!("ray-{release}-{name}"))?)
+        }
+        None => ("python3".into(), tools::cache(&format!("ray-{release}"))?),
+    };
+    if !folder.join("bin/ray").exists() {
+        cmd!(sh, "{python} -m venv {folder}").run()?;
+        install_ray(sh, &folder, release, "default,serve")?;
+    }
+    Ok(folder)
+}
+
+/// Installs a release of Ray with these `extras` into an environment.
+pub fn install_ray(sh: &Shell, folder: &Path, release: &str, extras: &str) -> Result<()> {
+    let ray = format!("ray[{extras}]=={release}");
+    // In older releases, the command line fails with a newer click, and Serve with a newer protobuf.
+    let wanted = [&ray, "click<8.3", "protobuf<7"];
+    Ok(cmd!(sh, "{folder}/bin/pip install -q --no-compile {wanted...}").run()?)
 }

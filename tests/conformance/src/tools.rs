@@ -45,6 +45,11 @@ pub fn helm() -> Result<PathBuf> {
     find_or_install("helm", "helm", &["kubernetes-helm"])
 }
 
+/// Bubblewrap on `PATH`, or else conda-forge's.
+pub fn bubblewrap() -> Result<PathBuf> {
+    find_or_install("bwrap", "bubblewrap", &["bubblewrap"])
+}
+
 fn find_or_install(program: &str, folder: &str, packages: &[&str]) -> Result<PathBuf> {
     which::which(program).or_else(|_| install(program, folder, packages))
 }

@@ -83,9 +83,24 @@ pub fn markdown(rule: &Rule) -> String {
         }
     }
     format!(
-        "{page}\nMirrors: {}.\n",
-        manual.mirrors.trim_end_matches('.')
+        "{page}\nMirrors: {}.\n\nEvidence: {}.\n",
+        manual.mirrors.trim_end_matches('.'),
+        evidence(rule)
     )
+}
+
+/// Whether the rule was run or read.
+fn evidence(rule: &Rule) -> String {
+    // `cargo xtask conformance evidence` writes the table from the recorded answers.
+    let mut runs = include_str!("evidence.tsv")
+        .lines()
+        .filter_map(|line| line.split_once('\t'));
+    match runs.find(|(name, _)| *name == rule.name) {
+        Some((_, judge)) => {
+            format!("run. On {judge}, the wrong example went wrong and the right one did not")
+        }
+        None => "read. No recorded run of these examples shows the fault".into(),
+    }
 }
 
 /// Every rule's page, in the order that a manifest meets the stages, and by name within each.
@@ -113,7 +128,9 @@ fn describe_scope(scope: Scope) -> &'static str {
         Scope::Kustomization => ", in a `kustomization.yaml`",
         Scope::Nodes => ", in the file for `plan --nodes`",
         Scope::Pods => ", in the file for `plan --pods`",
+        Scope::Prices => ", in the file for `plan --prices`",
         Scope::Queues => ", in the file for `plan --queues`",
         Scope::Demands => ", in the file for `plan --demands`",
+        Scope::Dump => ", in the file for `plan --cluster`",
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayward_core::catalog::{self, example};
-use rayward_core::finding::Stage;
+use rayward_core::finding::{Rule, Stage};
 use rayward_core::settings::{Kubernetes, Release, Scheduler};
 use rayward_core::tree::{Node, Place};
 use rayward_core::{Settings, analyze, yaml};
@@ -153,6 +153,11 @@ fn add_start_params(group: &mut Json) {
     }
 }
 
+/// The name of a rule's `bad` or `good` example.
+pub fn example_name(rule: &Rule, which: &str) -> String {
+    format!("{EXAMPLES}{}/{which}", rule.name)
+}
+
 /// The folder of the cases.
 pub fn folder() -> PathBuf {
     tools::project("tests/conformance/cases")
@@ -181,11 +186,7 @@ pub fn all() -> Result<Vec<Case>> {
             );
             // Another API group may be that of a fork, whose CRDs are not installed here.
             if text.to_lowercase().contains("kind: ray") && text.contains("ray.io/") {
-                cases.push(Case::new(
-                    format!("{EXAMPLES}{}/{which}", rule.name),
-                    text,
-                    settings,
-                ));
+                cases.push(Case::new(example_name(rule, which), text, settings));
             }
         }
     }

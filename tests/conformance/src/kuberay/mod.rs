@@ -61,6 +61,9 @@ pub fn run(args: &Args, quick: bool) -> Result<()> {
             ensure!(args.new, "no case has such a name");
         }
     }
+    if args.record {
+        crate::evidence::write()?;
+    }
     ensure!(failures == 0, "{failures} answers differ");
     Ok(())
 }

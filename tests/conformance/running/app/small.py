@@ -1,0 +1,5 @@
+"""One of two applications."""
+
+from app import model
+
+app = model
