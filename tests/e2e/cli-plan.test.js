@@ -1,7 +1,7 @@
 // What `plan` reads: directories, and what the cluster holds.
 
 import assert from "node:assert/strict";
-import { commandTest } from "./support/command.js";
+import { commandTest, fixture } from "./support/command.js";
 
 const cluster = (name) => `apiVersion: ray.io/v1
 kind: RayCluster
@@ -92,4 +92,17 @@ const dump = [cluster("a"), cluster("b"), cluster("c"), node(4)].join("---\n");
 commandTest("a dump can be both the workloads and what the cluster holds", { "dump.yaml": dump }, (cli) => {
   const { stdout } = cli.run("plan dump.yaml --cluster dump.yaml");
   assert.match(stdout, /^3 workloads: 1 in trouble\n.*\n {2}c +default +1, the head too/);
+});
+
+const limited = {
+  "team/cluster.yaml": fixture("sound-cluster"),
+  "team/quota.yaml": "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {pods: 1}}\n",
+};
+
+commandTest("a quota in a file of its own counts, in a directory or named", limited, (cli) => {
+  for (const paths of ["team", "team/quota.yaml team/cluster.yaml"]) {
+    assert.equal(cli.json(`plan ${paths}`).quotas.sound.headgroup.created, 1, paths);
+    assert.equal(cli.run(`plan ${paths} --require-fit`).status, 1, paths);
+  }
+  assert.match(cli.run("plan team/quota.yaml").stderr, /holds no Ray resource/);
 });

@@ -20,6 +20,19 @@ const APPLIED_KINDS: [ObjectKind; 9] = [
     ObjectKind::kueue("WorkloadPriorityClass"),
 ];
 
+/// Whether a text may hold an object that a plan uses, by its words alone.
+pub fn may_hold_limits(text: &str) -> bool {
+    APPLIED_KINDS.iter().any(|kind| text.contains(kind.name))
+}
+
+/// Whether a plan has a use for an analysis even without a workload, as for a file of quotas.
+pub fn holds_limits(analysis: &Analysis) -> bool {
+    let mut objects = APPLIED_KINDS
+        .iter()
+        .flat_map(|kind| analysis.index.all(*kind));
+    objects.next().is_some()
+}
+
 /// Plans the clusters of these manifests, as if they were applied in this order.
 pub fn plan<'a>(
     manifests: impl IntoIterator<Item = &'a Analysis>,

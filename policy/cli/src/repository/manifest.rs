@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rayward_core::Analysis;
+use rayward_core::analysis::summarise;
 use rayward_core::finding::Severity;
-use rayward_core::plan::forget_ended_jobs;
+use rayward_core::plan::{forget_ended_jobs, holds_limits, may_hold_limits};
 use rayward_core::report::diagnostics;
 use rayward_core::sources::Source;
 use rayward_core::tree::Offset;
@@ -36,12 +37,18 @@ pub struct Manifest {
     offset: Offset,
 }
 
-/// What is kept of a large file.
+/// What the texts are loaded for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Keep {
-    All,
-    /// Not the jobs that have ended, which are most of a dump.
-    Running,
+pub enum Use {
+    Render,
+    /// A plan takes quotas and queues too, and leaves out the jobs that have ended.
+    Plan,
+}
+
+impl Use {
+    fn takes(self, analysis: &Analysis) -> bool {
+        !analysis.items.is_empty() || (self == Self::Plan && holds_limits(analysis))
+    }
 }
 
 impl Manifest {
@@ -54,10 +61,10 @@ impl Manifest {
         paths: &[PathBuf],
         settings: &SettingsArgs,
         clusters: &mut Clusters,
-        keep: Keep,
+        usage: Use,
     ) -> Result<Vec<Self>> {
         if settings.chart.is_some() {
-            return Self::load_together(host, paths, settings, clusters, keep);
+            return Self::load_together(host, paths, settings, clusters, usage);
         }
         let locate = |path: &Path| host::locate(host, path).unwrap_or_else(|_| path.into());
         // A file that is also named, or that two directories hold, is applied only once.
@@ -66,7 +73,7 @@ impl Manifest {
         let mut manifests = Vec::new();
         for path in paths {
             let loaded =
-                Self::load_together(host, std::slice::from_ref(path), settings, clusters, keep)?;
+                Self::load_together(host, std::slice::from_ref(path), settings, clusters, usage)?;
             for manifest in loaded {
                 let Source { name, text, .. } = &*manifest.source;
                 let is_new = match manifest.source.trace() {
@@ -86,7 +93,7 @@ impl Manifest {
         paths: &[PathBuf],
         settings: &SettingsArgs,
         clusters: &mut Clusters,
-        keep: Keep,
+        usage: Use,
     ) -> Result<Vec<Self>> {
         let is_directory = |path| host.kind(path).is_ok_and(|kind| kind == Kind::Directory);
         let stdin = match paths {
@@ -113,8 +120,8 @@ impl Manifest {
         let mut left_out = BTreeMap::<Skip, Vec<String>>::new();
         for input in inputs.files.iter().filter(|input| !input.is_part) {
             if let Some(opened) = named.take() {
-                manifests.extend(Self::of_named(opened, input, settings, keep)?);
-            } else if let Some(reason) = Self::add_found(host, input, &mut manifests)? {
+                manifests.extend(Self::of_named(opened, input, settings, usage)?);
+            } else if let Some(reason) = Self::add_found(host, input, usage, &mut manifests)? {
                 left_out.entry(reason).or_default().push(input.name());
             }
         }
@@ -142,11 +149,11 @@ impl Manifest {
         opened: Opened<'_>,
         input: &Input,
         settings: &SettingsArgs,
-        keep: Keep,
+        usage: Use,
     ) -> Result<Vec<Self>> {
         let of_text = |text| {
             let mut texts = with_releases(input, text, &settings.chart_options());
-            texts.retain(|(_, analysis)| !analysis.items.is_empty());
+            texts.retain(|(_, analysis)| usage.takes(analysis));
             let texts = texts.into_iter();
             texts.map(|(source, analysis)| Self::new(source, analysis, input))
         };
@@ -158,7 +165,7 @@ impl Manifest {
         let add_batch = |batch: Batch, ()| {
             for mut manifest in of_text(batch.text) {
                 manifest.offset = batch.offset;
-                if keep == Keep::Running {
+                if usage == Use::Plan {
                     forget_ended_jobs(&mut manifest.analysis);
                 }
                 if manifest.analysis.items.is_empty() {
@@ -177,23 +184,35 @@ impl Manifest {
     fn add_found(
         host: &dyn Host,
         input: &Input,
+        usage: Use,
         manifests: &mut Vec<Self>,
     ) -> Result<Option<Skip>> {
         if let Some(reason) = input.skip {
             let must_name = reason != Skip::Cluster && input.starts_with_signs_of_ray(host);
             return Ok(must_name.then_some(reason));
         }
-        if input.is_unrelated() {
+        if input.is_unrelated() && usage == Use::Render {
             return Ok(None);
         }
         let file = input::Source::read(host, &input.path)?;
-        match Sort::of(input, &file, true, None) {
+        let analysis = match Sort::of(input, &file, true, None) {
             Sort::Template => return Ok(Some(Skip::Template)),
-            Sort::Wanted(analysis) => {
-                let source = Source::written(file.name, file.text);
-                manifests.push(Self::new(source, analysis, input));
+            Sort::Wanted(analysis) => analysis,
+            Sort::Other(_) | Sort::Unparsed
+                if usage == Use::Plan && may_hold_limits(&file.text) =>
+            {
+                // What else is wrong with a file that is not Ray's is not the plan's concern.
+                let index = summarise(file.as_input());
+                Analysis {
+                    index,
+                    ..Analysis::default()
+                }
             }
-            Sort::Other(_) | Sort::Unparsed | Sort::Values => {}
+            Sort::Other(_) | Sort::Unparsed | Sort::Values => return Ok(None),
+        };
+        if usage.takes(&analysis) {
+            let source = Source::written(file.name, file.text);
+            manifests.push(Self::new(source, analysis, input));
         }
         Ok(None)
     }

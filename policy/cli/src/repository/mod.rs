@@ -21,7 +21,7 @@ pub mod written;
 
 pub use edited::Edited;
 pub use files::Files;
-pub use manifest::{Keep, Manifest};
+pub use manifest::{Manifest, Use};
 pub use plan::{Plan, Purpose, plan, units_with};
 pub use stages::{analyses, needs_tool, played_releases};
 pub use unit::Unit;

@@ -20,7 +20,7 @@ use super::Status;
 use crate::config::{Configs, SettingsArgs};
 use crate::host::Host;
 use crate::input::{Clusters, Source, is_stdin, read_for_plan};
-use crate::repository::{Keep, Manifest};
+use crate::repository::{Manifest, Use};
 use crate::terminal::{self, Snippets};
 
 const EXAMPLES: &str = "\
@@ -134,8 +134,14 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         &args.paths,
         &args.settings,
         &mut Clusters::default(),
-        Keep::Running,
+        Use::Plan,
     )?;
+    let has_workloads = |it: &Manifest| !it.analysis.items.is_empty() || it.analysis.forgotten > 0;
+    ensure!(
+        manifests.iter().any(has_workloads),
+        "{} holds no Ray resource",
+        manifests.first().map_or("", |first| &first.source.name)
+    );
     let cluster = shared_cluster(&manifests)?;
     let sides = SideSources::read(host, args)?;
     // A plan has one set of settings, those of its first file.

@@ -14,7 +14,7 @@ use super::Status;
 use crate::config::SettingsArgs;
 use crate::host::Host;
 use crate::input::Clusters;
-use crate::repository::{Keep, Manifest};
+use crate::repository::{Manifest, Use};
 use crate::terminal::{self, Output};
 
 const EXAMPLES: &str = "\
@@ -56,7 +56,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         &args.paths,
         &args.settings,
         &mut Clusters::default(),
-        Keep::All,
+        Use::Render,
     )?;
 
     // The output is one list, so it borrows the items of all files. Each gets its own back, since
