@@ -224,7 +224,7 @@ function trapWhileDrawing() {
   const decode = TextDecoder.prototype.decode;
   TextDecoder.prototype.decode = function (...bytes) {
     const text = decode.apply(this, bytes);
-    return /^(RayCluster\/)?trap$/.test(text) ? f() : text;
+    return text === "trap" ? f() : text;
   };
 }
 
@@ -238,6 +238,7 @@ scenario("after a trap the text survives and the page recovers", { before: trapW
   assert.equal(await editor.text(), mine.replace("name: sound", "name: trap"));
   await editor.tab("Running");
   assert.equal(await editor.text(), "# old\n");
+  await editor.paste("");
 
   // The draft now traps at every start.
   await page.reload();
