@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::wasm::{self, Effort};
-use crate::{chromium, dist, npm};
+use crate::{browsers, dist, npm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,7 +95,7 @@ fn admission(sh: &Shell) -> Result<()> {
 
 fn editor(sh: &Shell) -> Result<()> {
     dist::build(sh, &[dist::Part::Web], Effort::default())?;
-    chromium::provide(sh)?;
+    browsers::provide_chromium(sh)?;
     Ok(cmd!(sh, "node tests/bench/editor/run.js").run()?)
 }
 

@@ -1,10 +1,9 @@
 //! The project's chores. Each one installs what it needs, or names the one thing that is missing.
 
 mod bench;
-mod chromium;
+mod browsers;
 mod conformance;
 mod dist;
-mod firefox;
 mod lint;
 mod npm;
 mod policy;

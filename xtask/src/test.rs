@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::wasm::Effort;
-use crate::{chromium, dist, firefox, reference, setup};
+use crate::{browsers, dist, reference, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,8 +15,8 @@ pub struct Args {
 /// Builds dist/, and then runs the Rust tests and the Node tests, which drive it and the CLI.
 pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     setup::node_modules(sh)?;
-    chromium::provide(sh)?;
-    firefox::provide(sh)?;
+    browsers::provide_chromium(sh)?;
+    browsers::provide_firefox(sh)?;
     dist::all(sh, args.effort)?;
     cmd!(sh, "cargo test --workspace").run()?;
     end_to_end(sh)?;

@@ -114,6 +114,22 @@ pub(super) fn report_signs(object: &Node, report: &mut Report) -> bool {
         by_spec,
     } = Identity::of(object);
     let kind = entry(object, "kind");
+    let has_body = entry(object, "metadata").is_set() && entry(object, "spec").is_set();
+    if group == "ray.io" && kind.is_absent() && has_body {
+        let message = "this resource has no `kind`, so kubectl refuses it";
+        report
+            .add(&NOT_A_MANIFEST, kind, message)
+            .help("add `kind: RayCluster`, `RayJob`, `RayService` or `RayCronJob`");
+        return true;
+    }
+    // The values of a chart may name an API version too.
+    if group == "ray.io" && kind.is_absent() {
+        let message = "this names Ray's API but has no `kind`, so it was not checked";
+        report
+            .add(&UNCHECKED_RESOURCE, kind, message)
+            .help("if it is a manifest, add its `kind`");
+        return true;
+    }
     if group == "ray.io" {
         let message = format!(
             "KubeRay has no kind {}, so this object was not checked",

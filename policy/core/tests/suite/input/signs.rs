@@ -189,6 +189,12 @@ fn a_near_miss_of_the_api_group_is_an_error() {
 }
 
 #[test]
+fn a_resource_without_its_kind_is_refused() {
+    let text = "apiVersion: ray.io/v1\nmetadata: {name: a}\nspec: {}\n";
+    assert_one(text, "1:1 not-a-manifest", "no `kind`");
+}
+
+#[test]
 fn what_may_be_a_fork_or_a_fragment_is_a_warning() {
     assert_one(
         &with("ray.io/v1", "ray.example.com/v1"),
