@@ -7,6 +7,7 @@ use rayward_core::sources::{chart, kustomization};
 use crate::derived::Checked;
 use crate::gallery::{self, Example};
 use crate::session::{Doc, Session, link};
+use crate::state::Tab;
 
 /// A session to look at. It becomes a draft with the first edit.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,8 @@ pub struct Visit {
     pub note: String,
     /// The fragment that opens it.
     pub fragment: String,
+    /// The tab to open on, unless the session tells.
+    pub tab: Option<Tab>,
 }
 
 impl Visit {
@@ -27,6 +30,7 @@ impl Visit {
             title: example.title.into(),
             note: example.note.into(),
             fragment,
+            tab: example.tab(),
         }
     }
 
@@ -43,6 +47,7 @@ impl Visit {
             title: name.into(),
             note,
             fragment: format!("rule={name}"),
+            tab: None,
         })
     }
 
@@ -53,6 +58,7 @@ impl Visit {
             title: "Shared link".into(),
             note: "An edit makes it a new draft. Your others stay.".into(),
             fragment: fragment.into(),
+            tab: None,
         };
         Some(match fragment.split_once('=')? {
             ("share", payload) => link::read(payload)

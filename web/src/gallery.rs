@@ -3,6 +3,7 @@
 use rayward_core::Settings;
 
 use crate::session::{Doc, Session};
+use crate::state::Tab;
 
 macro_rules! example {
     ($path:literal) => {
@@ -30,6 +31,11 @@ pub struct Example {
 }
 
 impl Example {
+    /// The tab with its picture, where its documents do not tell.
+    pub fn tab(&self) -> Option<Tab> {
+        (self.id == "serve").then_some(Tab::Serve)
+    }
+
     pub fn session(&self) -> Session {
         let documents = self
             .documents
@@ -88,6 +94,46 @@ pub static EXAMPLES: &[Example] = &[
         note: "A group's `labels` reach both Kubernetes and Ray. Those in its template reach only \
                Kubernetes.",
         documents: &[(Doc::Manifest, example!("group-labels.yaml"))],
+    },
+    Example {
+        id: "serve",
+        title: "A model that outgrows its GPUs",
+        note: "Each replica takes two GPUs, so the group has room for six of the eight. Try \
+               `tensor_parallel_size: 4`, and then 8.",
+        documents: &[
+            (Doc::Manifest, example!("plan/serve/service.yaml")),
+            (Doc::Cluster, example!("plan/serve/nodes.yaml")),
+        ],
+    },
+    Example {
+        id: "kueue",
+        title: "Three GPUs left, and Kueue waits",
+        note: "The queue has enough for the second job, but split over two flavors. All pods of a \
+               group must get the same one.",
+        documents: &[
+            (Doc::Manifest, example!("plan/kueue/jobs.yaml")),
+            (Doc::Cluster, example!("plan/kueue/queues.yaml")),
+        ],
+    },
+    Example {
+        id: "quotas",
+        title: "A quota with no room to grow",
+        note: "The cluster fits its namespace today, but its GPU group could not start. Plan it \
+               at its maximum, too.",
+        documents: &[
+            (Doc::Manifest, example!("plan/quotas/cluster.yaml")),
+            (Doc::Cluster, example!("plan/quotas/namespace.yaml")),
+        ],
+    },
+    Example {
+        id: "pools",
+        title: "Nodes that Karpenter will not add",
+        note: "One pool reaches its limit of GPUs, and none buys the spot machines that a group \
+               asks for.",
+        documents: &[
+            (Doc::Manifest, example!("plan/pools/cluster.yaml")),
+            (Doc::Cluster, example!("plan/pools/pools.yaml")),
+        ],
     },
     Example {
         id: "two-gangs",

@@ -33,3 +33,18 @@ export const usual = filled(tour, long, 300);
 export const values = `${read("examples/chart-values.yaml").replace("  minReplicas", "  maxReplicas: 8\n$&")}
 additionalWorkerGroups:
 ${repeated(3, (n) => `  loaders-${n}:\n    disabled: false\n    replicas: 2\n    resources: {limits: {cpu: "4", memory: 16Gi}}\n`)}`;
+
+/** A model whose minimum takes ten pods with four GPUs each. */
+export const served = read("examples/plan/serve/service.yaml")
+  .replace("min_replicas: 3", "min_replicas: 20")
+  .replace("max_replicas: 8", "max_replicas: 80");
+
+const node = (n) => `---
+apiVersion: v1
+kind: Node
+metadata: {name: node-${n}, labels: {kubernetes.io/hostname: node-${n}, topology.kubernetes.io/zone: zone-${n % 3}}}
+status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110}}
+`;
+
+/** Equal nodes in three zones. */
+export const nodes = (count) => repeated(count, node);

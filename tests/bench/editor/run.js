@@ -5,7 +5,7 @@
 import { build } from "esbuild";
 import { launch, read, TABS } from "../../e2e/support/browser.js";
 import { root } from "../../e2e/support/cli.js";
-import { dense, usual, values } from "./manifests.js";
+import { dense, nodes, served, usual, values } from "./manifests.js";
 import { firstFinding } from "./opening.js";
 import { installProbe } from "./probe.js";
 
@@ -101,6 +101,21 @@ for (const [name, text, line, tabs] of [
     all.push(...times);
   }
   row(`${title}, all tabs`, all);
+  await editor.page.context().close();
+}
+
+const planned = (path) => read(`examples/plan/${path}.yaml`);
+const everyStep = ["kueue/queues", "quotas/namespace", "serve/nodes", "pools/pools"].map(planned).join("---\n");
+
+for (const [name, tab, text, line, cluster] of [
+  ["A model on 3 or 30 pods", "Serve", served, "maxReplicas: 3", planned("serve/nodes")],
+  ["Two jobs through Kueue, a quota, nodes and pools", "Plan", planned("kueue/jobs"), "maxReplicas: 3", everyStep],
+  ["A spread over 100 nodes", "Plan", planned("nodes/cluster"), "maxReplicas: 12", nodes(100)],
+]) {
+  const editor = await opened(text, { Cluster: cluster });
+  await editor.tab(tab);
+  await checks(editor.page, line, WARM_UP);
+  row(`${name}: analysis and redraw, ${tab}`, await checks(editor.page, line, CHECKS_PER_TAB));
   await editor.page.context().close();
 }
 

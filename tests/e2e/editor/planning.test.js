@@ -10,16 +10,17 @@ scenario(
   async (editor) => {
     assert.deepEqual(await editor.texts(".zone h4"), ["zone-a", "zone-b", "zone-c"]);
     await editor.shows("1 × workers", editor.panel.getByRole("group", { name: "worker-3" }));
-    await editor.shows("6 Pending", editor.panel);
+    await editor.shows("4 running, 6 pending", editor.panel);
+    await editor.shows("One possible layout", editor.panel);
     assert.match((await editor.texts(".reason")).join(), /control-plane/);
 
     await editor.type("whenUnsatisfiable", "\nnodeTaintsPolicy: Honor");
-    assert.deepEqual(await editor.texts("[aria-label=Placement] h3"), ["Pods on nodes 10 running"]);
+    assert.deepEqual(await editor.texts("[aria-label^=Placement] h3"), ["Placement of spread 10 running, 0 pending"]);
   },
 );
 
 scenario("holds gangs against a quota, which can be edited", { fragment: "#example=two-gangs" }, async (editor) => {
-  const verdicts = () => editor.texts("[aria-label=Gangs] .badge");
+  const verdicts = () => editor.texts("[aria-label=Queues] .node .badge");
   assert.deepEqual(await verdicts(), ["starts", "waits"]);
   await editor.shows("needs 3 · 1 of 4 left", editor.panel.getByRole("group", { name: "second" }));
 
@@ -43,7 +44,7 @@ scenario(
 scenario("offers a preset for each side document, and every preset can be read", async (editor, page) => {
   await editor.tab("Plan");
   await editor.panel.getByRole("button", { name: "CPU and GPU pools" }).click();
-  await editor.shows("Pods on nodes");
+  await editor.shows("One possible layout");
   await editor.button("Fix all").click();
   await editor.says(/Made/);
   for (const document of ["Cluster", "Queues", "Demands"]) {
@@ -56,7 +57,7 @@ scenario("offers a preset for each side document, and every preset can be read",
       assert.deepEqual(await editor.texts(".problem", editor.panel), []);
     }
   }
-  for (const name of ["Placement", "Gangs", "Demands"]) await editor.panel.getByRole("region", { name }).waitFor();
+  for (const name of ["Placement", "Queues", "Demands"]) await editor.panel.getByRole("region", { name }).waitFor();
 });
 
 scenario(
@@ -156,8 +157,12 @@ scenario("each example of the gallery has what its sentence promises", async (ed
     ["Values for the Helm chart", /^1 error 1 warning$/, "ray-kuberay"],
     ["A cluster among its neighbours", /^2 warnings$/, "finetune"],
     ["Group labels and resources", /^No problems$/, "ray.io/market-type"],
+    ["A model that outgrows its GPUs", /^No problems$/, "room for 6 of 8"],
+    ["Three GPUs left, and Kueue waits", /^No problems$/, "3 left in all, yet short"],
+    ["A quota with no room to grow", /^No problems$/, "1 group at zero could not start"],
+    ["Nodes that Karpenter will not add", /^1 warning$/, "no pool suits it"],
     ["Two gangs in one small queue", /^No problems$/, "waits"],
-    ["A spread that leaves pods Pending", /^No problems$/, "6 Pending"],
+    ["A spread that leaves pods Pending", /^No problems$/, "6 pending"],
     ["Label selectors with a fallback", /^No problems$/, "as a fallback"],
     ["The ignored SubnetId", /^1 warning$/, "Written, but never sent"],
     ["A RayJob", /^No problems$/, "trainers"],

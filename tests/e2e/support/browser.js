@@ -75,6 +75,12 @@ export async function* screens(editor) {
   await editor.tab("Pods");
   await editor.type("team: research", ": oops");
   yield "broken";
+  for (const example of ["serve", "kueue", "pools", "quotas"]) {
+    await editor.visit(`#example=${example}`);
+    yield example;
+  }
+  await editor.button("Maximum").click();
+  yield "quotas-at-maximum";
   await editor.visit("#example=chart-values");
   await editor.tab("RayCluster");
   yield "chart-values";

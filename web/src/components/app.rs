@@ -43,7 +43,7 @@ pub fn App(AppProps { initial }: &AppProps) -> Html {
             let trace = state.trace.clone();
             html! {<>
                 <Problems checked={checked.clone()} dispatch={dispatch.clone()} />
-                <Results checked={checked.clone()} {picture} {tab} {choice} {lit} {trace} {follow}
+                <Results checked={checked.clone()} {picture} {tab} {choice} at={state.at} {lit} {trace} {follow}
                     dispatch={dispatch.clone()} />
             </>}
         }

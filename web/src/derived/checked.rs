@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rayward_core::analysis::{ChartOptions, InputText, Item, summarise_cluster};
 use rayward_core::finding::Severity;
 use rayward_core::launcher;
-use rayward_core::plan::{Input, Inputs, Plan, plan};
+use rayward_core::plan::{At, Input, Inputs, Plan, plan};
 use rayward_core::report::{Diagnostic, FixTrial, Fixes};
 use rayward_core::sources::{Source, kustomization};
 use rayward_core::standalone::{Cluster, Form, Given, Standalone};
@@ -29,7 +29,8 @@ pub struct Checked {
     cluster: Option<Result<Rc<Cluster>, String>>,
     running: Rc<OnceCell<Standalone>>,
     effects: OnceCell<Effects>,
-    plan: OnceCell<Plan>,
+    /// At the minimum, the desired and the maximum size.
+    plans: [OnceCell<Plan>; 3],
     fix_trial: OnceCell<FixTrial>,
 }
 
@@ -69,7 +70,7 @@ impl Checked {
             cluster,
             running: running.unwrap_or_default(),
             effects: OnceCell::new(),
-            plan: OnceCell::new(),
+            plans: Default::default(),
             fix_trial: OnceCell::new(),
         }
     }
@@ -160,12 +161,17 @@ impl Checked {
     }
 
     pub fn plan(&self) -> &Plan {
-        self.plan.get_or_init(|| {
+        self.plan_at(At::Desired)
+    }
+
+    pub fn plan_at(&self, at: At) -> &Plan {
+        self.plans[at as usize].get_or_init(|| {
             let cluster = self.side_input(Doc::Cluster);
             let inputs = Inputs {
                 queues: self.side_input(Doc::Queues),
                 demands: self.side_input(Doc::Demands),
                 cluster: cluster.as_slice(),
+                at,
                 ..Inputs::default()
             };
             let analyses = self.manifest.parts.iter().map(|part| &part.analysis);

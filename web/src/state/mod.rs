@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rayward_core::Settings;
+use rayward_core::plan::At;
 use rayward_core::tree::Span;
 pub use view::{Dialog, Notice, Pane, Reveal, Shown, Tab};
 use yew::UseReducerDispatcher;
@@ -45,6 +46,8 @@ pub struct State {
     pub pane: Pane,
     pub tab: Tab,
     pub choice: Choice,
+    /// The size at which the Plan tab plans.
+    pub at: At,
     /// The manifest's line that has the cursor, from 1, or 0 before it has had one.
     pub line: usize,
     pub reveal: Option<Reveal>,
@@ -101,6 +104,7 @@ pub enum Action {
     Resume,
     ShowPane(Pane),
     ShowTab(Tab),
+    PlanAt(At),
     ShowDialog(Option<Dialog>),
     Choose(Choice),
     /// The cursor is on a line, and perhaps in another object or group.
@@ -241,6 +245,7 @@ impl State {
             }
             Action::Resume => self.paused = false,
             Action::ShowPane(pane) => self.pane = pane,
+            Action::PlanAt(at) => self.at = at,
             Action::ShowTab(tab) => {
                 self.tab = tab;
                 self.trace = None;
@@ -366,6 +371,7 @@ impl State {
 
     fn visit(&mut self, visit: Visit) {
         self.open(Rc::new(visit.session.clone()), None);
+        self.tab = visit.tab.unwrap_or(self.tab);
         self.visit = Some(Rc::new(visit));
     }
 

@@ -42,6 +42,8 @@ pub enum Tab {
     Overview,
     /// The object that a chart or a substitution makes of the text.
     Made,
+    /// The deployments of a RayService.
+    Serve,
     Edit,
     Labels,
     TaskGroups,

@@ -15,12 +15,14 @@ mod origin;
 mod plan;
 mod ray_start;
 mod scene;
+mod serve;
 mod task_groups;
 mod terminal;
 
 use std::rc::Rc;
 
 use rayward_core::finding::Severity;
+use rayward_core::plan::At;
 use rayward_core::sources::chart;
 use rayward_core::standalone::Form;
 use rayward_core::tree::Origin;
@@ -41,6 +43,7 @@ pub struct Props {
     pub picture: Rc<Checked>,
     pub tab: Tab,
     pub choice: Choice,
+    pub at: At,
     pub lit: Lit,
     pub trace: Option<Trace>,
     /// Leads to the source of a value.
@@ -94,6 +97,9 @@ fn offered_tabs(props: &Props) -> Vec<(Tab, &'static str)> {
         return Tab::FOR_MACHINES.to_vec();
     }
     let mut tabs = Tab::FOR_PODS.to_vec();
+    if serve::is_offered(&props.picture) {
+        tabs.insert(1, (Tab::Serve, "Serve"));
+    }
     if let Some(scene) = Scene::of_pods(props)
         && scene.resource.is_made()
     {
@@ -109,6 +115,7 @@ fn content(tab: Tab, props: &Props) -> Html {
         Tab::Overview => pods(cluster::view).or_else(|| machines(machines::cluster)),
         Tab::Made => pods(made::view),
         Tab::Edit => Scene::of_pods(props).map(|_| edit::view(props)),
+        Tab::Serve => Some(serve::view(props)),
         Tab::Labels => pods(labels::view),
         Tab::TaskGroups => pods(task_groups::view),
         Tab::RayStart => pods(ray_start::view),

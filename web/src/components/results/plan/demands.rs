@@ -3,22 +3,23 @@
 use std::rc::Rc;
 
 use rayward_core::finding::count;
-use rayward_core::plan::{Autoscale, DemandFlow, Round};
+use rayward_core::plan::{At, Autoscale, DemandFlow, Round};
 use yew::prelude::*;
 
-use super::reasons;
+use super::parts::reasons;
 use crate::components::results::card::colour;
 use crate::derived::Checked;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub picture: Rc<Checked>,
+    pub at: At,
 }
 
 #[function_component]
-pub fn Demands(Props { picture }: &Props) -> Html {
+pub fn Demands(Props { picture, at }: &Props) -> Html {
     let with_fallbacks = use_state(|| true);
-    let Some(answer) = &picture.plan().autoscale else {
+    let Some(answer) = &picture.plan_at(*at).autoscale else {
         return html!();
     };
     let round = match &answer.primary_only {

@@ -1,19 +1,25 @@
-//! Whether the cluster will run: a picture for each side input, and an offer for each that is
-//! missing.
+//! Whether the cluster will run: the answer, a picture for each step, and an offer for each side
+//! input that is missing.
 
 mod demands;
+mod funnel;
 mod gangs;
+mod nodes;
+pub mod parts;
 mod placement;
+mod quotas;
 mod sizes;
 
+use rayward_core::plan::{At, Headline, Plan};
 use rayward_core::report::Diagnostic;
 use yew::prelude::*;
 
+use self::parts::{MOST_CLUSTERS, assumptions, bounded, headline};
 use super::Props;
 use crate::components::widgets::{Icon, act, prose};
 use crate::gallery;
 use crate::session::Doc;
-use crate::state::{Action, Dispatch, Pane};
+use crate::state::{Action, Dispatch, Pane, Tab};
 
 /// What a side input would answer. It is offered while that document is empty.
 struct Question {
@@ -26,7 +32,7 @@ const QUESTIONS: [Question; 3] = [
     Question {
         doc: Doc::Cluster,
         title: "Will the pods be placed?",
-        offer: "Give it your nodes to see where each pod lands, and which stay Pending.",
+        offer: "Give it your nodes, pools, quotas or Kueue's queues to see what stops which pods.",
     },
     Question {
         doc: Doc::Queues,
@@ -44,15 +50,21 @@ pub fn view(props: &Props) -> Html {
     let Props {
         picture,
         choice,
+        at,
         dispatch,
         ..
     } = props;
-    let plan = picture.plan();
+    let plan = picture.plan_at(*at);
     let faults = Doc::PLAN.into_iter().flat_map(|doc| {
-        picture
-            .plan_findings(doc)
+        let findings = plan.findings.iter();
+        findings
+            .filter(move |found| found.file == doc.file_name())
             .map(move |found| fault(doc, found, dispatch))
     });
+    // A step whose input is refused stops nothing, which is not to say that the pods get past it.
+    let has_steps = !plan.steps.is_empty() && !plan.pods.is_empty() && !plan.has_errors();
+    // Serve's own tab tells what the autoscaler does about its replicas.
+    let has_demands = plan.autoscale.as_ref().is_some_and(|it| !it.is_for_serve);
     // A file for `ray up` has neither Kubernetes nodes nor queues.
     let applies = |doc| doc == Doc::Demands || !picture.is_about_machines(*choice);
     let open = QUESTIONS
@@ -61,18 +73,43 @@ pub fn view(props: &Props) -> Html {
     html! {<>
         {for faults}
         {for plan.failures.iter().map(|failure| html!(<p class="reason error">{prose(failure)}</p>))}
-        {placement::view(plan)}
+        if has_steps { {funnel::answer(plan)} }
+        if *at != At::Desired || (has_steps && plan.sizes.iter().any(sizes::varies)) { {size_choice(*at, dispatch)} }
+        if has_steps { {funnel::view(plan)} }
+        {services(plan, dispatch)}
         {gangs::view(plan)}
-        if plan.autoscale.is_some() { <demands::Demands picture={picture.clone()} /> }
+        {quotas::view(plan)}
+        {placement::view(plan)}
+        {quotas::at_zero(plan)}
+        if has_demands { <demands::Demands picture={picture.clone()} at={*at} /> }
+        {nodes::view(plan)}
         {sizes::view(&plan.sizes)}
         <div class="questions">{for open.map(|open| question(open, dispatch))}</div>
-        if !plan.notes.is_empty() {
-            <section aria-label="Assumptions">
-                <h3>{"Assumptions"}</h3>
-                <ul class="notes hint">{for plan.notes.iter().map(|note| html!(<li>{prose(note)}</li>))}</ul>
-            </section>
-        }
+        {assumptions(&plan.notes)}
     </>}
+}
+
+fn size_choice(chosen: At, dispatch: &Dispatch) -> Html {
+    let pills = sizes::ALL.map(|(at, title)| {
+        let onclick = act(dispatch, move || Action::PlanAt(at));
+        html!(<button class="pill" aria-pressed={(at == chosen).to_string()} {onclick}>{title}</button>)
+    });
+    html! {
+        <div class="pills size-choice" role="group" aria-label="Size to plan at">
+            <span class="hint" aria-hidden="true">{"Size to plan at"}</span>
+            {for pills}
+        </div>
+    }
+}
+
+fn services(plan: &Plan, dispatch: &Dispatch) -> Html {
+    let services = plan.serve.iter().zip(&plan.serve_groups);
+    let lines = services.map(|(service, groups)| Headline::of_service(service, groups));
+    let is_short = |line: &Headline| !line.is_good;
+    bounded(lines, MOST_CLUSTERS, "service", is_short, |line| {
+        let onclick = act(dispatch, || Action::ShowTab(Tab::Serve));
+        html!(<div class="overview">{headline(&line)}<button class="link" {onclick}>{"Show the replicas"}</button></div>)
+    })
 }
 
 fn fault(doc: Doc, diagnostic: &Diagnostic, dispatch: &Dispatch) -> Html {
@@ -105,27 +142,4 @@ fn question(question: &Question, dispatch: &Dispatch) -> Html {
             </div>
         </div>
     }
-}
-
-/// A bar of stretches, each with its class and length, on a scale that ends at `whole`.
-fn bar(stretches: &[(&'static str, f64)], whole: f64) -> Html {
-    let percent = |amount: f64| {
-        let share = if whole > 0.0 { amount / whole } else { 0.0 };
-        format!("{:.2}%", (share * 100.0).clamp(0.0, 100.0))
-    };
-    let mut rects = Vec::new();
-    let mut start = 0.0;
-    for &(class, length) in stretches {
-        rects
-            .push(html!(<rect {class} x={percent(start)} width={percent(length)} height="100%" />));
-        start += length;
-    }
-    html! { <svg class="meter" aria-hidden="true">{for rects}</svg> }
-}
-
-fn reasons(tone: &'static str, reasons: &[String]) -> Html {
-    reasons
-        .iter()
-        .map(|reason| html!(<p class={classes!("reason", tone)}>{prose(reason)}</p>))
-        .collect()
 }

@@ -2,13 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use rayward_core::plan::{Amounts, ClusterSizes, Size};
+use rayward_core::plan::{Amounts, At, ClusterSizes, Size};
 use yew::prelude::*;
 
+use super::parts::{MOST_CLUSTERS, bounded};
 use crate::components::widgets::{cell, column};
 
+pub const ALL: [(At, &str); 3] = [
+    (At::Min, "Minimum"),
+    (At::Desired, "Desired"),
+    (At::Max, "Maximum"),
+];
+
 pub fn view(clusters: &[ClusterSizes]) -> Html {
-    clusters.iter().map(table).collect()
+    bounded(clusters, MOST_CLUSTERS, "workload", |_| false, table)
+}
+
+/// Whether a cluster has more than one size.
+pub fn varies(ClusterSizes { total, .. }: &ClusterSizes) -> bool {
+    let pods = total.desired.pods;
+    total.min.pods != pods || total.max.as_ref().is_none_or(|most| most.pods != pods)
 }
 
 fn table(cluster: &ClusterSizes) -> Html {
@@ -35,9 +48,11 @@ fn table(cluster: &ClusterSizes) -> Html {
             || html!(<td colspan={(resources.len() + 1).to_string()}>{"no upper bound"}</td>);
         html!(<tr><th scope="row">{title}</th>{cells.unwrap_or_else(unbounded)}</tr>)
     };
-    let pods = total.desired.pods;
-    let is_fixed =
-        total.min.pods == pods && total.max.as_ref().is_some_and(|most| most.pods == pods);
+    let rows = ALL.map(|(at, title)| match at {
+        At::Min => row(title, Some(&total.min)),
+        At::Desired => row(title, Some(&total.desired)),
+        At::Max => row(title, total.max.as_ref()),
+    });
     html! {
         <div class="table" tabindex="0">
             <table>
@@ -49,13 +64,7 @@ fn table(cluster: &ClusterSizes) -> Html {
                     </tr>
                 </thead>
                 <tbody>
-                    if is_fixed {
-                        {row("Always", Some(&total.desired))}
-                    } else {
-                        {row("At least", Some(&total.min))}
-                        {row("As applied", Some(&total.desired))}
-                        {row("At most", total.max.as_ref())}
-                    }
+                    if varies(cluster) { {for rows} } else { {row("Always", Some(&total.desired))} }
                 </tbody>
             </table>
         </div>
