@@ -49,6 +49,7 @@ commandTest(
   (cli) => {
     const files = errors(cli).map((error) => error.split(" ")[0]);
     assert.deepEqual(files, ["other/values.yaml", "ray/values-tag.yaml"]);
+    assert.equal(cli.json("check .").summary.checked, 9);
     assert.deepEqual(errors(cli, "ray/values.prod.yaml"), []);
     assert.match(cli.run("check ray").stdout, /Assumed the ray-cluster chart 1\.7\.0, as no version is named/);
   },

@@ -37,20 +37,24 @@ pub(super) struct SharedFiles<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> SharedFiles<'a> {
     pub fn of(survey: &'a Survey) -> Self {
-        let rank = |file: &str| {
-            let (stem, extension) = path::file_name(file).rsplit_once('.')?;
-            let of_stem = SHARED_NAMES.iter().position(|it| *it == stem)?;
-            Some((
-                of_stem,
-                ["yaml", "yml"].iter().position(|it| *it == extension)?,
-            ))
-        };
-        let mut by_directory = HashMap::new();
-        for (file, signs) in survey.files() {
-            if !signs.objects && rank(file).is_some() {
-                let best = by_directory.entry(path::parent(file)).or_insert(file);
-                *best = std::cmp::min_by_key(*best, file, |it| rank(it));
+        let mut candidates = Vec::new();
+        for (file, _) in survey.files().filter(|(_, signs)| !signs.objects) {
+            let Some((stem, extension @ ("yaml" | "yml"))) = file.rsplit_once('.') else {
+                continue;
+            };
+            // `base/values.yaml` is a candidate both in `base` and in the directory above.
+            for (rank, name) in SHARED_NAMES.iter().enumerate() {
+                let directory = match stem.strip_suffix(name) {
+                    Some("") => Some(""),
+                    above => above.and_then(|above| above.strip_suffix('/')),
+                };
+                candidates.extend(directory.map(|directory| (rank, extension, directory, file)));
             }
+        }
+        candidates.sort_unstable();
+        let mut by_directory = HashMap::new();
+        for (_, _, directory, file) in candidates {
+            by_directory.entry(directory).or_insert(file);
         }
         Self(by_directory)
     }
