@@ -97,6 +97,18 @@ fn what_is_in_trouble_comes_first() {
     assert_eq!(fleet.total.sizes.desired.resources.of("cpu").ceil(), 9);
 }
 
+#[test]
+fn a_waiting_gang_is_in_trouble_for_what_its_queue_lacks() {
+    let manifests = include_str!("../../../../../examples/plan/queues/cluster.yaml");
+    let queues = include_str!("../../../../../examples/plan/queues/queues.yaml");
+    let plan = plan_with(manifests, &[("queues", queues)], "{}");
+    let trouble = plan.fleet.workloads[0].trouble.as_ref();
+    assert_eq!(
+        trouble.expect("the second gang waits").reason,
+        "the gang needs 3 of `cpu`, and `root.research` has 1 left"
+    );
+}
+
 fn cost(manifest: &str, prices: &str) -> Cost {
     let plan = plan_with(manifest, &[("prices", prices)], "{}");
     plan.fleet.total.cost.expect("a cost")

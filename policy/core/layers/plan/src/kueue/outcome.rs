@@ -42,6 +42,7 @@ impl Outcome {
                 limits: BTreeMap::new(),
                 short: Vec::new(),
                 reasons: Vec::new(),
+                shortfall: None,
                 kueue: None,
             },
             answer: KueueAnswer {

@@ -101,6 +101,7 @@ impl Scheduler {
             left: Amounts::default(),
             limits: BTreeMap::new(),
             short: Vec::new(),
+            shortfall: None,
             kueue: None,
             reasons,
         };
@@ -310,11 +311,13 @@ impl Admission<'_, '_> {
                 Capacity::Max => format!("allows {available} at most"),
                 Capacity::Left => format!("has {available} left"),
             };
-            self.gang.reasons.push(format!(
+            let reason = format!(
                 "{opening} {wanted} of {}, and {} {limit}",
                 quote(resource),
                 quote(&shortfall.queue.path)
-            ));
+            );
+            self.gang.shortfall.get_or_insert_with(|| reason.clone());
+            self.gang.reasons.push(reason);
             self.gang.short.push(resource.to_owned());
         }
     }

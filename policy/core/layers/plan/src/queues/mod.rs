@@ -40,6 +40,9 @@ pub struct Gang {
     pub short: Vec<String>,
     /// The same in words.
     pub reasons: Vec<String>,
+    /// The first of those that tells of too little of a resource in a queue of YuniKorn.
+    #[serde(skip)]
+    pub(crate) shortfall: Option<String>,
     /// The rest of the answer, if Kueue's queues are given.
     #[serde(flatten)]
     pub kueue: Option<crate::KueueAnswer>,
@@ -114,10 +117,8 @@ pub(super) fn answer(clusters: &mut [PlannedCluster<'_>], objects: &Objects<'_>,
             ));
         }
         let (gang, bound) = scheduler.admit(cluster, head);
-        let reason = gang
-            .reasons
-            .last()
-            .map_or("its queue is full", String::as_str);
+        let reason = gang.shortfall.as_ref().or(gang.reasons.last());
+        let reason = reason.map_or("its queue is full", String::as_str);
         for (set, bound) in cluster.pod_sets_mut().zip(bound) {
             set.stop(set.count() - bound, Stop::new(Step::Queue, reason));
         }
