@@ -132,12 +132,6 @@ autoscaler-without-token:
 autoscaler-cannot-read-group:
   bad: {autoscaler: exits with 1}
   good: {autoscaler: runs}
-autoscaler-misreads-resources:
-  bad: {every worker: joins, worker's resources: 2 CPU, "autoscaler, given a task for 4 CPUs": adds a Pod}
-  good: {every worker: joins, worker's resources: 2 CPU, "autoscaler, given a task for 4 CPUs": adds no Pod}
-hidden-from-autoscaler:
-  bad: {every worker: joins, "autoscaler, given more tasks for the zone than fit": adds no Pod}
-  good: {every worker: joins, "autoscaler, given more tasks for the zone than fit": adds a Pod}
 
 # Jobs
 

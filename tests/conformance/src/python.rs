@@ -91,7 +91,7 @@ pub fn environment_with(sh: &Shell, release: &str, version: Option<&str>) -> Res
 /// Installs a release of Ray with these `extras` into an environment.
 pub fn install_ray(sh: &Shell, folder: &Path, release: &str, extras: &str) -> Result<()> {
     let ray = format!("ray[{extras}]=={release}");
-    // In older releases, the command line fails with a newer click, and Serve with a newer protobuf.
+    // In older releases, a newer click breaks the command line, and a newer protobuf breaks Serve.
     let wanted = [&ray, "click<8.3", "protobuf<7"];
     Ok(cmd!(sh, "{folder}/bin/pip install -q --no-compile {wanted...}").run()?)
 }

@@ -67,6 +67,3 @@ class FakeApi:
             match change["path"].split("/"):
                 case ["", "spec", "workerGroupSpecs", index, key]:
                     self.cluster["spec"]["workerGroupSpecs"][int(index)][key] = change["value"]
-
-    def replicas(self) -> int:
-        return sum(group["replicas"] for group in self.cluster["spec"]["workerGroupSpecs"])

@@ -234,17 +234,6 @@ def submit_tasks(cluster: Cluster, count: int, options: Json) -> Process:
     return driver
 
 
-def growth_for(cluster: Cluster, count: int, options: Json) -> str:
-    submit_tasks(cluster, count, options)
-    before = cluster.api.replicas()
-    process = start_autoscaler(cluster)
-    enough = cluster.api.rounds + 8
-    wait_for(lambda: cluster.api.replicas() > before or cluster.api.rounds > enough or process.status())
-    if process.status() is not None:
-        raise RuntimeError(process.output())
-    return "adds a Pod" if cluster.api.replicas() > before else "adds no Pod"
-
-
 @question("task for a CPU")
 def task(cluster: Cluster) -> str:
     driver = submit_tasks(cluster, 1, {"num_cpus": 1})
@@ -261,16 +250,6 @@ def autoscaler(cluster: Cluster) -> str:
         return "runs" if cluster.api.rounds >= 3 else None
 
     return poll(outcome, 3 * cluster.patience) or "never reads the Pods"
-
-
-@question("autoscaler, given a task for 4 CPUs")
-def growth_for_cpus(cluster: Cluster) -> str:
-    return growth_for(cluster, 1, {"num_cpus": 4})
-
-
-@question("autoscaler, given more tasks for the zone than fit")
-def growth_for_zone(cluster: Cluster) -> str:
-    return growth_for(cluster, 3, {"num_cpus": 4, "label_selector": {"ray.io/availability-zone": "us-west1-a"}})
 
 
 # Jobs

@@ -31,7 +31,8 @@ workerGroupSpecs:
     ///
     /// It then starts no Pod for work that would fit, or starts Pods that cannot take the work. In
     /// a group's `resources` it knows only `CPU`, `GPU`, `TPU` and `memory`, in exactly that case.
-    /// Among the limits it counts neither MIG slices nor Neuron cores.
+    /// Among the limits it counts neither MIG slices nor Neuron cores. The first version of the
+    /// autoscaler corrects itself once a Pod of the group runs.
     AUTOSCALER_MISREADS_RESOURCES = "autoscaler-misreads-resources", Ray, Warning {
         mirrors: "Ray autoscaling_config._get_ray_resources_from_group_spec",
         scope: Spec,
@@ -52,7 +53,8 @@ workerGroupSpecs:
     /// A group gets Ray labels or resources in a way that the autoscaler cannot see.
     ///
     /// Before a Pod runs, the autoscaler knows only the group's own `labels` and `resources`. It
-    /// starts no Pod for work that asks for what a variable, a file or your own `ray start` adds.
+    /// starts no Pod for work that asks for what a variable, a file or your own `ray start` adds. The
+    /// first version of the autoscaler ignores label selectors, and adds any Pod that fits.
     HIDDEN_FROM_AUTOSCALER = "hidden-from-autoscaler", Ray, Warning {
         mirrors: "Ray autoscaling_config._get_labels_from_group_spec",
         scope: Spec,
