@@ -53,8 +53,8 @@ workerGroupSpecs:
     /// A group gets Ray labels or resources in a way that the autoscaler cannot see.
     ///
     /// Before a Pod runs, the autoscaler knows only the group's own `labels` and `resources`. It
-    /// starts no Pod for work that asks for what a variable, a file or your own `ray start` adds. The
-    /// first version of the autoscaler ignores label selectors, and adds any Pod that fits.
+    /// starts no Pod for work that asks for what a variable, a file or your own `ray start` adds.
+    /// The first version of the autoscaler ignores label selectors, and adds any Pod that fits.
     HIDDEN_FROM_AUTOSCALER = "hidden-from-autoscaler", Ray, Warning {
         mirrors: "Ray autoscaling_config._get_labels_from_group_spec",
         scope: Spec,
