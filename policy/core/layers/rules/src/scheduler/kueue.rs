@@ -49,8 +49,11 @@ spec:
 pub(super) fn check(context: &Context, report: &mut Report) {
     let workload = context.workload;
     let mut objections = Objection::to_any(workload);
-    let queue = workload.own_metadata().labels().get(keys::KUEUE_QUEUE);
-    if queue.is_poisoned() || !queue.text().is_empty() {
+    let labels = workload.own_metadata().labels();
+    let queue = labels.get(keys::KUEUE_QUEUE);
+    // A label of unknown value still names a queue. Labels that cannot be read at all may not.
+    let names_unknown_queue = queue.is_poisoned() && !labels.is_poisoned();
+    if names_unknown_queue || !queue.text().is_empty() {
         objections.extend(Objection::to_queued(workload));
     }
     for objection in objections {
