@@ -152,7 +152,8 @@ impl Creator<'_, '_> {
     fn create_objects<'o>(&mut self, objects: impl IntoIterator<Item = Object<'o>>) {
         if self.blocker.is_none() {
             let mut objects = objects.into_iter();
-            self.blocker = objects.find_map(|object| self.ledger.create_object(object).err());
+            let refusal = objects.find_map(|object| self.ledger.create_object(object).err());
+            self.blocker = refusal.map(|stop| *stop);
         }
     }
 

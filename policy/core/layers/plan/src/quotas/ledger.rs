@@ -145,18 +145,19 @@ impl<'a> Ledger<'a> {
     }
 
     /// Charges for an object that is no Pod, or says why it is refused.
-    pub fn create_object(&mut self, object: Object<'_>) -> Result<(), Stop> {
+    pub fn create_object(&mut self, object: Object<'_>) -> Result<(), Box<Stop>> {
         let kind = object.kind().text();
         if kind == "PersistentVolumeClaim"
             && let Some(stop) = self.refusal_of_claim(*object)
         {
-            return Err(stop);
+            return Err(Box::new(stop));
         }
         let usage = usage::of_object(object);
         for quota in self.quotas.iter().filter(|quota| quota.counts_objects()) {
             if let Some((0, key)) = quota.room(&usage) {
                 let subject = format!("the {kind} {}", quote(object.metadata().name().text()));
-                return Err(quota.shortage(key, &subject, usage.of(key)).at(*object));
+                let stop = quota.shortage(key, &subject, usage.of(key));
+                return Err(Box::new(stop.at(*object)));
             }
         }
         for quota in &mut self.quotas {
