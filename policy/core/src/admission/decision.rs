@@ -72,7 +72,9 @@ pub fn decide(request: Request, settings: &PolicySettings) -> Decision {
 /// Analyzes an object. The API server has accepted it already, so a value that rayward cannot read
 /// must not slip past a limit: it is a finding too.
 fn analyze(object: &Json, settings: &Settings) -> Option<Item> {
-    let mut item = crate::analysis::analyze_alone(object, settings).items.pop()?;
+    let mut item = crate::analysis::analyze_alone(object, settings)
+        .items
+        .pop()?;
     item.findings
         .extend(limits::unreadable(item.workload.as_ref(), settings));
     Some(item)

@@ -2,8 +2,8 @@
 
 mod limits;
 
-mod pools;
 mod kueue;
+mod pools;
 mod quota;
 
 crate::register!(kueue, pools, quota);
