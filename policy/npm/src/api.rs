@@ -118,6 +118,7 @@ pub fn plan(text: &str, side_texts: &str, settings: &str) -> Answer {
         at: texts.at,
         prices: input("prices", &texts.prices),
         is_second_cluster: false,
+        cache: None,
         cluster: cluster.as_slice(),
     };
     let analysis = given.analyze(text);

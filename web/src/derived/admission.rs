@@ -1,5 +1,7 @@
 //! What the admission policy would answer.
 
+use std::cell::OnceCell;
+
 use rayward_core::admission::{Decision, PolicySettings, judge, refused_earlier};
 use rayward_core::analysis::Item;
 use rayward_core::standalone::Standalone;
@@ -15,6 +17,9 @@ pub struct Admission {
     pub is_refused_earlier: bool,
 }
 
+/// For each object that runs, what [`as_the_policy_sees`] has made of it.
+pub(super) type SeenAlone = Vec<OnceCell<Option<Item>>>;
+
 pub fn admit(checked: &Checked, item: &Item) -> Admission {
     let versions = diff::versions(&checked.running().side(), &checked.manifest.side());
     let pair = versions
@@ -27,13 +32,23 @@ pub fn admit(checked: &Checked, item: &Item) -> Admission {
     let policy = PolicySettings::from(settings.clone());
 
     let new_alone = as_the_policy_sees(item, &checked.manifest, settings);
-    let old_alone = old.and_then(|old| as_the_policy_sees(old, checked.running(), settings));
+    let old_alone = old.and_then(|old| running_alone(checked, old));
     let new = new_alone.as_ref().unwrap_or(item);
     Admission {
-        decision: judge(new, old_alone.as_ref().or(old), None, &policy),
+        decision: judge(new, old_alone.or(old), None, &policy),
         is_update: old.is_some(),
         is_refused_earlier: refused_earlier(item).is_some(),
     }
+}
+
+/// An object that runs is checked alone only once, however the manifest is edited.
+fn running_alone<'a>(checked: &'a Checked, old: &Item) -> Option<&'a Item> {
+    let running = checked.running();
+    let unseen = || running.items().map(|_| OnceCell::new()).collect();
+    let seen = checked.running_alone.get_or_init(unseen);
+    let index = running.items().position(|(_, it)| std::ptr::eq(it, old))?;
+    let see = || as_the_policy_sees(old, running, &checked.manifest.settings);
+    seen[index].get_or_init(see).as_ref()
 }
 
 /// An object of a text checked alone, if its findings may rest on what no policy is sent:

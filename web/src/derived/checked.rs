@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rayward_core::analysis::{ChartOptions, InputText, Item, summarise_cluster};
 use rayward_core::finding::Severity;
 use rayward_core::launcher;
-use rayward_core::plan::{At, Input, Inputs, Plan, plan};
+use rayward_core::plan::{At, Input, Inputs, ParseCache, Plan, plan};
 use rayward_core::report::{Diagnostic, FixTrial, Fixes};
 use rayward_core::sources::{Source, kustomization};
 use rayward_core::standalone::{Cluster, Form, Given, Standalone};
@@ -14,6 +14,7 @@ use rayward_core::tree::Field;
 use rayward_core::yaml::NOT_A_MANIFEST;
 
 use super::Resource;
+use super::admission::SeenAlone;
 use super::effects::{Effects, effects};
 use super::trace::line_span;
 use crate::session::{Doc, Session};
@@ -28,6 +29,8 @@ pub struct Checked {
     /// What the Cluster document holds, or why it cannot be read.
     cluster: Option<Result<Rc<Cluster>, String>>,
     running: Rc<OnceCell<Standalone>>,
+    pub(super) running_alone: Rc<OnceCell<SeenAlone>>,
+    pub(super) parse_cache: Rc<ParseCache>,
     effects: OnceCell<Effects>,
     /// At the minimum, the desired and the maximum size.
     plans: [OnceCell<Plan>; 3],
@@ -51,6 +54,7 @@ impl PartialEq for Checked {
 impl Checked {
     /// What an edit has left alone is taken from the `earlier` check.
     pub fn new(session: Rc<Session>, earlier: Option<&Self>) -> Self {
+        let parse_cache = earlier.map(|earlier| earlier.parse_cache.clone());
         let has_same = |earlier: &&Self, doc| earlier.session.shared(doc) == session.shared(doc);
         let earlier = earlier.filter(|earlier| has_same(earlier, Doc::Cluster));
         let cluster = match earlier {
@@ -63,12 +67,17 @@ impl Checked {
         });
         let running = earlier.map(|earlier| earlier.running.clone());
         let manifest = check(&session, Doc::Manifest, cluster.as_ref());
+        // The manifest may show the operator, whose settings then hold for both.
+        let earlier = earlier.filter(|earlier| earlier.manifest.settings == manifest.settings);
+        let running_alone = earlier.map(|earlier| earlier.running_alone.clone());
         Self {
             session,
             diagnostics: manifest.diagnostics(),
             manifest,
             cluster,
             running: running.unwrap_or_default(),
+            running_alone: running_alone.unwrap_or_default(),
+            parse_cache: parse_cache.unwrap_or_default(),
             effects: OnceCell::new(),
             plans: Default::default(),
             fix_trial: OnceCell::new(),
@@ -172,6 +181,7 @@ impl Checked {
                 demands: self.side_input(Doc::Demands),
                 cluster: cluster.as_slice(),
                 at,
+                cache: Some(&self.parse_cache),
                 ..Inputs::default()
             };
             let analyses = self.manifest.parts.iter().map(|part| &part.analysis);

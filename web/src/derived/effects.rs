@@ -55,12 +55,14 @@ pub(super) fn effects(checked: &Checked, now: i64) -> Effects {
     });
     let versions = diff::versions(&old, &new);
     let cluster = checked.side_input(Doc::Cluster);
+    let cache = Some(checked.parse_cache.as_ref());
     let mut resources = Vec::new();
     for change in changes {
         let mut pairs = versions.iter();
         let pair = pairs.find(|(running, _)| change.is_about(running));
-        let fit = pair
-            .and_then(|(running, second)| Fit::of(&change, running, second, cluster.as_slice()));
+        let fit = pair.and_then(|(running, second)| {
+            Fit::of(&change, running, second, cluster.as_slice(), cache)
+        });
         let mut items = checked.manifest.items().map(|(_, item)| item);
         let groups = groups(&change, items.find(|item| change.is_about(item)));
         resources.push(ResourceEffect {

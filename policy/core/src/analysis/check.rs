@@ -76,9 +76,31 @@ pub(super) struct Stages<'a> {
     pub rules: rayward_rules::Check,
 }
 
+/// What the API server makes of an object.
+struct Admitted {
+    stored: Option<Node>,
+    target: Target,
+    report: Report,
+}
+
 impl Stages<'_> {
     /// Runs them under one KubeRay release.
     pub fn run(self, object: &Node, release: Release) -> Outcome {
+        self.go_on(self.admit(object, release))
+    }
+
+    /// The same, unless the API server finds a field or the kind to be of another release. Then
+    /// the later stages, which take most of the time, are spared.
+    pub fn run_if_fitting(self, object: &Node, release: Release) -> Option<Outcome> {
+        let mut admitted = self.admit(object, release);
+        let mut findings = admitted.report.findings_mut().iter();
+        if findings.any(|finding| schema::is_of_other_release(finding.rule)) {
+            return None;
+        }
+        Some(self.go_on(admitted))
+    }
+
+    fn admit(self, object: &Node, release: Release) -> Admitted {
         let mut report = Report::default();
         for poisoned in object
             .descendants()
@@ -87,7 +109,22 @@ impl Stages<'_> {
             report.poison(poisoned.origin.place.clone());
         }
         let target = Target::new(self.settings, release, scheduling_labels(self.kind, object));
-        let Some(stored) = schema::admit(self.kind, object, &target, &mut report) else {
+        let stored = schema::admit(self.kind, object, &target, &mut report);
+        Admitted {
+            stored,
+            target,
+            report,
+        }
+    }
+
+    /// The stages after the API server.
+    fn go_on(self, admitted: Admitted) -> Outcome {
+        let Admitted {
+            stored,
+            target,
+            mut report,
+        } = admitted;
+        let Some(stored) = stored else {
             return Outcome {
                 findings: report.finish(),
                 ..Outcome::default()

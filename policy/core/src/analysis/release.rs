@@ -102,10 +102,9 @@ fn compare_with_older(
         .scheduler
         .map_or(Release::OLDEST, Scheduler::since);
     for release in before(assumed).filter(|release| *release >= oldest) {
-        let other = stages.run(object, release);
-        if misfit(&other).is_some() {
+        let Some(other) = stages.run_if_fitting(object, release) else {
             continue;
-        }
+        };
         let twins: HashMap<_, _> = other
             .findings
             .iter()

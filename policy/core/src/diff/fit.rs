@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::{Change, Effect};
 use crate::analysis::Item;
 use crate::kube::{Kind, Quantity};
-use crate::plan::{self, Input, Inputs, Plan, Step};
+use crate::plan::{Input, Inputs, ParseCache, Plan, Step};
 use crate::tree::Field;
-use crate::{Analysis, analyze, yaml};
+use crate::yaml;
 
 /// What `plan` says of the peak.
 #[derive(Debug, Serialize)]
@@ -40,6 +40,7 @@ impl Fit {
         running: &Item,
         second: &Item,
         cluster: &[Input<'_>],
+        cache: Option<&ParseCache>,
     ) -> Option<Self> {
         if change.effect != Effect::SecondCluster {
             return None;
@@ -49,14 +50,21 @@ impl Fit {
             return None;
         }
 
-        let mut analyses = Vec::new();
+        let mut rays = Vec::new();
         let name = second.object.field().get("metadata").get("name").text();
         // Pods that the cluster lists take their room already.
         if !lists_pods_of(cluster, name, &change.namespace) {
-            analyses.push(alone(running)?);
+            rays.push(running.ray()?);
         }
-        analyses.push(alone(second)?);
-        let fit = Self::place(&analyses, cluster, second)?;
+        rays.push(second.ray()?);
+        let inputs = Inputs {
+            cluster,
+            is_second_cluster: true,
+            cache,
+            ..Inputs::default()
+        };
+        let plan = rayward_plan::plan(&rays, &[], Vec::new(), &inputs, &workload.target.settings);
+        let fit = Self::of_plan(&plan)?;
 
         // An incremental upgrade shrinks one cluster as it grows the other, so it may need less.
         let strategy = second.object.field().get("spec").get("upgradeStrategy");
@@ -64,16 +72,8 @@ impl Fit {
         (fit.fits || !is_incremental).then_some(fit)
     }
 
-    fn place(analyses: &[Analysis], cluster: &[Input<'_>], second: &Item) -> Option<Self> {
-        let inputs = Inputs {
-            cluster,
-            is_second_cluster: true,
-            ..Inputs::default()
-        };
-        let settings = &second.workload.as_ref()?.target.settings;
-        let plan = plan::plan(analyses, &inputs, settings);
-
-        let of_quotas = Self::of_quotas(&plan);
+    fn of_plan(plan: &Plan) -> Option<Self> {
+        let of_quotas = Self::of_quotas(plan);
         let is_refused = of_quotas.as_ref().is_some_and(|fit| !fit.fits);
         if is_refused || plan.placement.is_none() {
             return of_quotas;
@@ -83,7 +83,7 @@ impl Fit {
         if steps.any(|step| *step < Step::Nodes) {
             return None;
         }
-        Self::of_nodes(&plan)
+        Self::of_nodes(plan)
     }
 
     /// `None` without quotas, and where their answer is not certain.
@@ -167,12 +167,6 @@ fn lacks_room_in_all(plan: &Plan) -> bool {
     })
 }
 
-/// One object without the others of its text, since a plan takes whole analyses.
-fn alone(item: &Item) -> Option<Analysis> {
-    let object = serde_json::to_value(&item.object).ok()?;
-    Some(analyze(&object, &item.workload.as_ref()?.target.settings))
-}
-
 /// Whether the cluster's texts hold a Pod of the RayService with this name.
 fn lists_pods_of(cluster: &[Input<'_>], service: &str, namespace: &str) -> bool {
     let is_its_pod = |object: Field<'_>| {
@@ -184,7 +178,8 @@ fn lists_pods_of(cluster: &[Input<'_>], service: &str, namespace: &str) -> bool 
             && metadata.get("namespace").str().unwrap_or("default") == namespace
             && (stem == service || stem.strip_suffix("-raycluster") == Some(service))
     };
-    let mut documents = cluster.iter().flat_map(|it| yaml::read(it.text));
+    let with_placed_pods = cluster.iter().filter(|it| it.text.contains("nodeName"));
+    let mut documents = with_placed_pods.flat_map(|it| yaml::read(it.text));
     documents.any(|document| {
         let root = document.root.field();
         is_its_pod(root) || root.get("items").items().any(is_its_pod)

@@ -149,7 +149,7 @@ fn peak_fit(change: &Change, old: &Side, new: &Side) -> Option<Fit> {
         name: &source.name,
         text: &source.text,
     });
-    Fit::of(change, running, second, &inputs.collect::<Vec<_>>())
+    Fit::of(change, running, second, &inputs.collect::<Vec<_>>(), None)
 }
 
 fn has_error(findings: &[Diagnostic]) -> bool {

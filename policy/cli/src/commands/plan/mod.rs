@@ -160,6 +160,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         at: args.at.into(),
         prices: sides.prices.as_ref().map(as_input),
         is_second_cluster: false,
+        cache: None,
     };
     let analyses = manifests.iter().map(|manifest| &manifest.analysis);
     let plan = plan::plan(analyses, &inputs, &settings);

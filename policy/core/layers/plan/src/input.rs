@@ -1,7 +1,7 @@
 //! Reads a side input, and reports its faults with their lines.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayward_base::finding::{Finding, Focus, Locate, Report, Rule, Severity, list, quote};
 use rayward_base::kube::Quantity;
@@ -22,6 +22,24 @@ pub struct Input<'a> {
     pub text: &'a str,
 }
 
+/// The trees of the latest text of each name, for a caller that plans again after every edit.
+#[derive(Debug, Default)]
+pub struct ParseCache(RefCell<HashMap<String, (String, Vec<Parsed>)>>);
+
+impl ParseCache {
+    fn parse(&self, input: Input<'_>) -> Vec<Parsed> {
+        let mut by_name = self.0.borrow_mut();
+        if let Some((text, documents)) = by_name.get(input.name)
+            && text == input.text
+        {
+            return documents.clone();
+        }
+        let documents = Parsed::all(input.text);
+        by_name.insert(input.name.into(), (input.text.into(), documents.clone()));
+        documents
+    }
+}
+
 /// A side input as trees, with the faults that have been found in it so far.
 pub(super) struct SideText<'a> {
     input: Input<'a>,
@@ -31,13 +49,21 @@ pub(super) struct SideText<'a> {
 
 impl<'a> SideText<'a> {
     pub fn parse(input: Input<'a>) -> Self {
+        Self::parse_with(input, None)
+    }
+
+    pub fn parse_with(input: Input<'a>, cache: Option<&ParseCache>) -> Self {
         if let Some(objects) = condensed::objects(input.text) {
             // Each record counts as a text, since they may come from dumps that overlap.
             return Self::without_lines(objects);
         }
+        let parsed = match cache {
+            Some(cache) => cache.parse(input),
+            None => Parsed::all(input.text),
+        };
         Self {
             input,
-            documents: Document::parse_all(input.text),
+            documents: Document::all(input.text, parsed),
             has_lines: true,
         }
     }
@@ -129,6 +155,46 @@ impl<'a> SideText<'a> {
     }
 }
 
+/// A document as the YAML reader leaves it.
+#[derive(Clone, Debug)]
+struct Parsed {
+    index: usize,
+    root: Node,
+    is_readable: bool,
+    findings: Vec<Finding>,
+}
+
+impl Parsed {
+    /// The documents of a text. An empty text has one null, so that a reader gets to refuse it.
+    fn all(text: &str) -> Vec<Self> {
+        let mut documents = yaml::read(text);
+        if documents.is_empty() {
+            documents.push(yaml::Document {
+                root: Node::new(Value::Null, Place::root(None)),
+                readable: true,
+                ..Default::default()
+            });
+        }
+        documents.into_iter().map(Self::new).collect()
+    }
+
+    fn new(document: yaml::Document) -> Self {
+        // The reader's remarks on a readable text are about what kubectl would send, and nobody
+        // applies a side input.
+        let findings = if document.readable {
+            Vec::new()
+        } else {
+            document.report.finish()
+        };
+        Self {
+            index: document.index,
+            root: document.root,
+            is_readable: document.readable,
+            findings,
+        }
+    }
+}
+
 /// A document of a side input.
 struct Document<'a> {
     /// The whole text that it is in.
@@ -141,37 +207,15 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// The documents of a text. An empty text has one null, so that a reader gets to refuse it.
-    fn parse_all(text: &'a str) -> Vec<Self> {
-        let mut documents = yaml::read(text);
-        if documents.is_empty() {
-            documents.push(yaml::Document {
-                root: Node::new(Value::Null, Place::root(None)),
-                readable: true,
-                ..Default::default()
-            });
-        }
-        documents
-            .into_iter()
-            .map(|document| Self::new(text, document))
-            .collect()
-    }
-
-    fn new(text: &'a str, document: yaml::Document) -> Self {
-        // The reader's remarks on a readable text are about what kubectl would send, and nobody
-        // applies a side input.
-        let findings = if document.readable {
-            Vec::new()
-        } else {
-            document.report.finish()
-        };
-        Self {
+    fn all(text: &'a str, parsed: Vec<Parsed>) -> Vec<Self> {
+        let document = |parsed: Parsed| Self {
             text,
-            index: document.index,
-            root: document.root,
-            is_readable: document.readable,
-            findings: findings.into(),
-        }
+            index: parsed.index,
+            root: parsed.root,
+            is_readable: parsed.is_readable,
+            findings: parsed.findings.into(),
+        };
+        parsed.into_iter().map(document).collect()
     }
 
     fn root(&self) -> Option<Located<'_>> {
@@ -332,7 +376,7 @@ impl Form<'_> {
 
     /// Reads the YAML inside a string. Its findings are placed within that string.
     pub fn embedded(&mut self, field: Field<'_>, mut reader: impl FnMut(Field<'_>, &mut Form<'_>)) {
-        for document in Document::parse_all(field.text()) {
+        for document in Document::all(field.text(), Parsed::all(field.text())) {
             if let Some(root) = document.root() {
                 root.read(self.rule, &mut reader);
             }

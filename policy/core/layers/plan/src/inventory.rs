@@ -55,18 +55,14 @@ pub(super) struct SideTexts<'a> {
 
 impl<'a> SideTexts<'a> {
     pub fn parse(inputs: &Inputs<'a>, applied: Vec<Node>) -> Self {
+        let parse = |input| SideText::parse_with(input, inputs.cache);
         Self {
             applied: SideText::of_objects(applied.into_iter()),
-            nodes: inputs.nodes.map(SideText::parse),
-            pods: inputs.pods.map(SideText::parse),
-            queues: inputs.queues.map(SideText::parse),
-            cluster: inputs
-                .cluster
-                .iter()
-                .copied()
-                .map(SideText::parse)
-                .collect(),
-            demands: inputs.demands.map(SideText::parse),
+            nodes: inputs.nodes.map(parse),
+            pods: inputs.pods.map(parse),
+            queues: inputs.queues.map(parse),
+            cluster: inputs.cluster.iter().copied().map(parse).collect(),
+            demands: inputs.demands.map(parse),
         }
     }
 

@@ -37,7 +37,7 @@ pub use autoscale::{Autoscale, DemandFlow, Landing, Round};
 pub use condensed::{condense, is_condensed};
 pub use fleet::{Fleet, FleetMember, FleetSum, Trouble};
 pub use growth::{ClusterFirstPods, FirstPod};
-pub use input::Input;
+pub use input::{Input, ParseCache};
 use inventory::{Inventory, SideTexts};
 use json::{by_name, some_by_name};
 pub use kueue::{Ending, KueueAnswer, Objection, Reservation};
@@ -85,6 +85,8 @@ pub struct Inputs<'a> {
     /// Whether a job or service gets a further cluster beside the one that runs, as in an upgrade.
     /// Otherwise the plan takes the place of that one.
     pub is_second_cluster: bool,
+    /// What earlier plans have parsed of these texts.
+    pub cache: Option<&'a ParseCache>,
 }
 
 /// The JSON of `plan --format json`. A part is missing if its side input was not given, or has an

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rayward_base::tree::{FEW_KEYS, Node, Value, node};
+use rayward_base::tree::{FEW_KEYS, Node, Text, Value, node};
 use rayward_kuberay::render::keys;
 
 use crate::goal::kind_of;
@@ -65,7 +65,7 @@ impl<'a> Lookup<'a> {
 
 /// Whether two objects of one kind ask for the same.
 pub fn is_alike(one: &Node, other: &Node) -> bool {
-    one == other || is_same(&essence(one), &essence(other))
+    one == other || has_same_content(&essence(one), &essence(other))
 }
 
 /// An object without its identity, its bookkeeping, and the values that are defaults.
@@ -86,26 +86,37 @@ fn essence(object: &Node) -> Node {
         "Service" => drop_service_defaults(essence.entry("spec")),
         _ => {}
     }
-    drop_empty_maps(&mut essence);
     essence
 }
 
-fn drop_empty_maps(node: &mut Node) {
-    if let Value::List(_) = node.value {
-        for item in node.items_mut().into_iter().flatten() {
-            drop_empty_maps(item);
+/// As [`is_same`], where an entry that holds nothing counts as absent.
+fn has_same_content(one: &Node, other: &Node) -> bool {
+    match (&one.value, &other.value) {
+        (Value::Map(ours), Value::Map(theirs)) => {
+            let theirs_by_key = Lookup::new(other);
+            let has_twin = |(key, value): &(Text, Node)| {
+                let theirs = theirs_by_key.get(key);
+                theirs.is_some_and(|theirs| has_same_content(value, theirs))
+            };
+            filled(ours).count() == filled(theirs).count() && filled(ours).all(has_twin)
         }
-    } else if let Value::Map(_) = node.value
-        && let Some(entries) = node.entries_mut()
-    {
-        entries.retain_mut(|(_, child)| {
-            drop_empty_maps(child);
-            match &child.value {
-                Value::Null => false,
-                Value::Map(entries) => !entries.is_empty(),
-                _ => true,
-            }
-        });
+        (Value::List(ours), Value::List(theirs)) => {
+            let mut pairs = ours.iter().zip(theirs.iter());
+            ours.len() == theirs.len() && pairs.all(|(a, b)| has_same_content(a, b))
+        }
+        _ => one == other,
+    }
+}
+
+fn filled(entries: &[(Text, Node)]) -> impl Iterator<Item = &(Text, Node)> {
+    entries.iter().filter(|(_, node)| !holds_nothing(node))
+}
+
+fn holds_nothing(node: &Node) -> bool {
+    match &node.value {
+        Value::Null => true,
+        Value::Map(entries) => entries.iter().all(|(_, child)| holds_nothing(child)),
+        _ => false,
     }
 }
 

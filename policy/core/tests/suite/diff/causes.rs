@@ -24,6 +24,27 @@ fn a_new_image_is_named_at_its_line_with_what_would_deliver_it() {
 }
 
 #[test]
+fn each_group_is_blamed_for_its_own_edit() {
+    let group = &CLUSTER[CLUSTER.find("  - groupName").unwrap()..];
+    let named = |name| edited(group, "groupName: gpu", &format!("groupName: {name}"));
+    let old = [CLUSTER, &named("b"), &named("c")].concat();
+    let new = [
+        edited(CLUSTER, "2.56.0-gpu", "2.56.1-gpu"),
+        edited(&named("b"), "replicas: 2", "replicas: 3"),
+        edited(&named("c"), "maxReplicas: 4", "maxReplicas: 5"),
+    ];
+    let causes = change(&old, &new.concat()).causes;
+    assert_eq!(
+        Vec::from_iter(causes.iter().map(|it| &it.message)),
+        [
+            "`image` of group `gpu` changes, which reaches only new Pods, and leaves 2 Pods stale",
+            "`replicas` of group `b` goes from 2 to 3, so KubeRay makes 1 Pod",
+            "`maxReplicas` of group `c` goes from 4 to 5, which changes nothing that KubeRay makes",
+        ]
+    );
+}
+
+#[test]
 fn a_removed_field_is_named_in_the_old_file() {
     let change = change(CLUSTER, &edited(CLUSTER, "    replicas: 2\n", ""));
     let cause = &change.causes[0];

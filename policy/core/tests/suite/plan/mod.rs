@@ -13,7 +13,7 @@ mod recorded;
 mod serve;
 mod sizes;
 
-use rayward_core::plan::{Input, Inputs, Plan, plan};
+use rayward_core::plan::{Input, Inputs, ParseCache, Plan, plan};
 use rayward_core::{Settings, analyze};
 
 /// The plan of a manifest with side inputs, each given as the name of its flag and its text.
@@ -39,6 +39,7 @@ fn plan_with(manifest: &str, sides: &[(&str, &str)], settings: &str) -> Plan {
         demands: side("demands"),
         prices: side("prices"),
         is_second_cluster: false,
+        cache: None,
         at: Default::default(),
     };
     plan([&analyze(manifest, &settings)], &inputs, &settings)
@@ -74,4 +75,30 @@ fn assert_mentions(texts: &[String], part: &str) {
         texts.iter().any(|text| text.contains(part)),
         "no {part:?} in {texts:#?}"
     );
+}
+
+#[test]
+fn a_cache_changes_no_answer() {
+    let settings = Settings::default();
+    let analysis = analyze(cluster(&[]).as_str(), &settings);
+    let node = |cpu| {
+        format!(
+            "kind: Node\nmetadata: {{name: a}}\nstatus: {{allocatable: {{cpu: {cpu}, pods: 9}}}}"
+        )
+    };
+    let cache = ParseCache::default();
+    for cpu in ["8", "8", "100m", "lots", "lots", "[", "[", "8"] {
+        let [cached, fresh] = [Some(&cache), None].map(|cache| {
+            let inputs = Inputs {
+                cluster: &[Input {
+                    name: "cluster",
+                    text: &node(cpu),
+                }],
+                cache,
+                ..Inputs::default()
+            };
+            serde_json::to_value(plan([&analysis], &inputs, &settings)).unwrap()
+        });
+        assert_eq!(cached, fresh, "{cpu}");
+    }
 }

@@ -156,6 +156,21 @@ impl Edit {
         resource
     }
 
+    /// The resource without the worker groups that this edit is not in, if it is in one.
+    pub fn without_other_groups(&self, resource: &Node) -> Option<Node> {
+        let group = self.worker_group.as_deref()?;
+        let mut resource = resource.clone();
+        let mut groups = &mut resource;
+        for key in self.keys() {
+            groups = groups.entry(key);
+            if key == "workerGroupSpecs" {
+                break;
+            }
+        }
+        groups.items_mut()?.retain(|it| identity(it) == Some(group));
+        Some(resource)
+    }
+
     fn undo(&self, resource: &mut Node) -> Option<()> {
         let (last, leading) = self.path.split_last()?;
         let mut parent = resource;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rayward_base::kube::Kind;
 use rayward_base::tree::Node;
+use rayward_kuberay::render::RayGroup;
 
 use crate::compare::{changes_autoscaling, makes_same_pods};
 use crate::goal::{Goal, is_namesake, kind_of};
@@ -29,8 +30,11 @@ pub struct Reach {
 
 impl Reach {
     pub fn between(without: &Goal, with: &Goal) -> Self {
-        let mut reach = Self::default();
-        reach.compare_groups(without, with);
+        let mut reach = Self {
+            pods: with_other_pods(without, with),
+            sizes: resized(without, with),
+            ..Self::default()
+        };
         reach.compare_objects(without, with);
         reach.compare_objects(with, without);
         reach.cluster = without.cluster.is_some() != with.cluster.is_some();
@@ -40,23 +44,6 @@ impl Reach {
             reach.cluster = reach.hash || !is_alike(old.node(), new.node());
         }
         reach
-    }
-
-    fn compare_groups(&mut self, without: &Goal, with: &Goal) {
-        let old_groups = without.workload.groups.iter();
-        let mut unmatched: HashMap<_, _> = old_groups.map(|it| (it.group().name(), it)).collect();
-        for new in &with.workload.groups {
-            let name = new.group().name();
-            let old = unmatched.remove(name);
-            if old.is_some_and(|old| !makes_same_pods(old, new)) {
-                self.pods.push(name.to_owned());
-            }
-            if old.is_none_or(|old| old.count != new.count) {
-                self.sizes.push(name.to_owned());
-            }
-        }
-        self.sizes.extend(unmatched.into_keys().map(String::from));
-        self.sizes.sort();
     }
 
     fn compare_objects(&mut self, one: &Goal, other: &Goal) {
@@ -69,4 +56,42 @@ impl Reach {
             }
         }
     }
+}
+
+fn with_other_pods(without: &Goal, with: &Goal) -> Vec<String> {
+    let mut unmatched = groups_by_name(without);
+    let mut names = Vec::new();
+    for new in &with.workload.groups {
+        let name = new.group().name();
+        if unmatched
+            .remove(name)
+            .is_some_and(|old| !makes_same_pods(old, new))
+        {
+            names.push(name.to_owned());
+        }
+    }
+    names
+}
+
+/// The groups that differ in their number of Pods, or that only one of the two has.
+pub fn resized(without: &Goal, with: &Goal) -> Vec<String> {
+    let mut unmatched = groups_by_name(without);
+    let mut names = Vec::new();
+    for new in &with.workload.groups {
+        let name = new.group().name();
+        if unmatched
+            .remove(name)
+            .is_none_or(|old| old.count != new.count)
+        {
+            names.push(name.to_owned());
+        }
+    }
+    names.extend(unmatched.into_keys().map(String::from));
+    names.sort();
+    names
+}
+
+fn groups_by_name(goal: &Goal) -> HashMap<&str, &RayGroup> {
+    let groups = goal.workload.groups.iter();
+    groups.map(|it| (it.group().name(), it)).collect()
 }
