@@ -40,6 +40,7 @@ pub fn schema() -> Result<Value> {
         "exclude": patterns("The files to leave out, as in a .gitignore."),
         "baseline": {"description": "The file of known findings, from this file.", "type": "string"},
         "failOn": {"description": "The least severity that fails `check`.", "enum": ["error", "warning"], "default": "error"},
+        "prices": {"description": "The price list for `plan` and `diff`, from this file.", "type": "string"},
         "tools": {"description": "Whether helm and kustomize may run.", "type": "boolean", "default": true},
         "overrides": {"description": "Other settings for some files.", "type": "array", "items": {"$ref": "#/$defs/Override"}},
     }));
