@@ -36,7 +36,7 @@ async function type(line, text) {
   await page.keyboard.type(text);
 }
 
-test("checks, fixes, completes, draws, compares, keeps and shares in Firefox", async () => {
+test("checks, fixes, completes, draws, compares, plans, keeps and shares in Firefox", async () => {
   const faults = [];
   page.on("pageerror", (error) => faults.push(String(error)));
   await page.goto(site.url);
@@ -78,5 +78,16 @@ test("checks, fixes, completes, draws, compares, keeps and shares in Firefox", a
   await find("[aria-label='Second cluster']", "2 new");
   await click(".cause");
   await find(".cm-focused .cm-activeLine", "rayStartParams");
+
+  await page.evaluate(() => location.assign("#example=quotas"));
+  await find(".outcome", "All pods get to run");
+  await click("button", "Maximum");
+  await find(".outcome", "7 of 13 pods do not get to run");
+
+  await page.evaluate(() => location.assign("#example=serve"));
+  await find(".outcome", "Every minimum fits");
+  await find("[aria-label='Pod 2'] .gpu", "3");
+  await type("tensor_parallel_size: 2", "0");
+  await find(".outcome", "1 of 2 deployments cannot start in full");
   assert.deepEqual(faults, []);
 });
