@@ -6,6 +6,8 @@ use super::{Frame, Gap, GapKind, LONGEST_HEAD, has_content};
 pub(super) struct LineScan {
     /// Where the next line starts.
     at: usize,
+    /// So many bytes after `at` hold no line end, which spares a long line a second search.
+    searched: usize,
     /// Where the present document starts, until its head is known.
     document_start: usize,
     /// Whether anything but comments has come since the start of the text.
@@ -49,7 +51,13 @@ impl LineScan {
     pub fn next_gap(&mut self, text: &str) -> Option<Gap> {
         loop {
             let start = self.at;
-            self.at += memchr::memchr(b'\n', &text.as_bytes()[start..])? + 1;
+            let from = start + self.searched;
+            let Some(line_end) = memchr::memchr(b'\n', &text.as_bytes()[from..]) else {
+                self.searched = text.len() - start;
+                return None;
+            };
+            self.at = from + line_end + 1;
+            self.searched = 0;
             if let Some(gap) = self.take_line(text, start) {
                 return Some(gap);
             }

@@ -55,8 +55,8 @@ struct Frame {
 }
 
 enum Scan {
-    /// Nothing but white space has come yet.
-    Undecided,
+    /// Nothing but so many bytes of white space has come yet.
+    Undecided(usize),
     Json(JsonScan),
     Lines(LineScan),
 }
@@ -84,7 +84,7 @@ impl Default for Cutter {
         Self {
             decoder: UTF_8.new_decoder(),
             rest: String::new(),
-            scan: Scan::Undecided,
+            scan: Scan::Undecided(0),
             offset: Offset::default(),
             head: String::new(),
             documents: 0,
@@ -144,9 +144,13 @@ impl Cutter {
     fn next_gap(&mut self) -> Option<Gap> {
         loop {
             self.scan = match &mut self.scan {
-                Scan::Undecided => match self.rest.trim_start().bytes().next()? {
-                    b'{' => Scan::Json(JsonScan::default()),
-                    _ => Scan::Lines(LineScan::default()),
+                Scan::Undecided(blank) => match self.rest[*blank..].trim_start().bytes().next() {
+                    Some(b'{') => Scan::Json(JsonScan::default()),
+                    Some(_) => Scan::Lines(LineScan::default()),
+                    None => {
+                        *blank = self.rest.len();
+                        return None;
+                    }
                 },
                 Scan::Json(scan) => match scan.next_gap(&self.rest) {
                     Some(gap) => return Some(gap),
@@ -159,7 +163,7 @@ impl Cutter {
 
     fn frame(&self) -> Option<&Frame> {
         match &self.scan {
-            Scan::Undecided => None,
+            Scan::Undecided(_) => None,
             Scan::Json(scan) => scan.frame.as_ref(),
             Scan::Lines(scan) => scan.frame.as_ref(),
         }
@@ -215,7 +219,7 @@ impl Cutter {
         self.objects_in_rest = 0;
         self.rest.drain(..start);
         match &mut self.scan {
-            Scan::Undecided => {}
+            Scan::Undecided(_) => {}
             Scan::Json(scan) => scan.forget(start),
             Scan::Lines(scan) => scan.forget(start),
         }
