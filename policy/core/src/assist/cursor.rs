@@ -245,7 +245,8 @@ fn import_path<'a>(outline: &Outline<'a>, levels: &[Level]) -> Option<&'a str> {
 fn ray_version(outline: &Outline) -> Option<RayVersion> {
     let values_of = |name: &'static str| {
         let entries = outline.lines.iter().filter_map(|line| line.entry);
-        entries.filter_map(move |(key, value)| (bare(key) == name).then(|| bare(value)))
+        let named = entries.filter(move |(key, _)| bare(key) == name);
+        named.map(|(_, value)| bare(value))
     };
     let of_image = values_of("image").find_map(|image| Image::new(image).release());
     RayVersion::parse(of_image.or_else(|| values_of("rayVersion").next())?)
