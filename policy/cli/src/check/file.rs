@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayward_core::Analysis;
 use rayward_core::analysis::{ChartOptions, InputText, Surroundings, analyze_with_releases};
+use rayward_core::finding::Severity;
 use rayward_core::index::Index;
 use rayward_core::report::{Assumed, Diagnostic, diagnostics};
 use rayward_core::sources::{self, releases};
@@ -24,6 +25,8 @@ pub struct Options<'a> {
     pub skip_unrelated: bool,
     /// Whether fixes are to be made, which takes the whole text of a file.
     pub will_repair: bool,
+    /// The least severity whose findings are shown with their lines, if any are.
+    pub shows_lines_from: Option<Severity>,
     /// The start of standard input, if that has been read already.
     pub stdin: Option<&'a [u8]>,
     /// What a stream is played with.
@@ -79,8 +82,8 @@ pub struct Checked {
     pub(crate) without_version: BTreeSet<String>,
     /// The objects of its documents, if something was made of them.
     pub(super) written_objects: BTreeMap<usize, ObjectName>,
-    /// Whether it was read in batches, so that `text` holds only some of them.
-    pub(super) is_large: bool,
+    /// Whether `text` is not all of it: it was read in batches, or nothing will show its lines.
+    pub(super) is_text_partial: bool,
     /// Whether it is there only for a warning, and does not count as checked.
     pub(super) is_unread: bool,
     /// What the releases in it were played with, if it stands alone and has any.
@@ -204,6 +207,16 @@ impl Checked {
     /// to one of an overlay or a release.
     pub(super) fn is_own(&self, finding: &Diagnostic) -> bool {
         !self.input.is_part && (self.chart.is_some() || finding.rendered_by.is_empty())
+    }
+
+    /// Frees the text, unless the report or a repair needs it.
+    pub(super) fn drop_unused_text(&mut self, options: Options<'_>) {
+        let gravest = self.findings.iter().map(|it| it.severity).max();
+        let is_shown = options.shows_lines_from.is_some() && gravest >= options.shows_lines_from;
+        if !is_shown && !options.will_repair {
+            self.text = String::new();
+            self.is_text_partial = true;
+        }
     }
 
     /// Whether any of its own findings has a fix.

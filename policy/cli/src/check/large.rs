@@ -168,7 +168,7 @@ impl Checker<'_> {
     fn join(&self, batches: Vec<Waiting>, room: &Room) -> Outcome {
         let mut whole = Checked {
             is_found: self.is_found(),
-            is_large: true,
+            is_text_partial: true,
             ..Checked::part(self.input.clone())
         };
         for waiting in batches {

@@ -174,7 +174,7 @@ pub fn try_fixes(host: &dyn Host, run: &Run, baselines: &Baselines) -> FixTrial 
         return FixTrial::Made { safe: 0, all: 0 };
     }
     let bytes: usize = fixable.iter().map(|(_, file)| file.text.len()).sum();
-    if bytes > FixTrial::MOST_BYTES || fixable.iter().any(|(_, file)| file.is_large) {
+    if bytes > FixTrial::MOST_BYTES || fixable.iter().any(|(_, file)| file.is_text_partial) {
         return FixTrial::TooLarge;
     }
     let known = baselines.known(host, &run.files);

@@ -12,6 +12,9 @@ use crate::input::Input;
 use crate::repository::written::{Answers, Share, by_directory};
 use crate::terminal::Progress;
 
+/// With fewer, every text with findings is kept, so that the report can count its repairs exactly.
+const MANY_FILES: usize = 200;
+
 /// The outcome of each file, in their order.
 pub(super) fn check_all(
     host: &dyn Host,
@@ -23,7 +26,13 @@ pub(super) fn check_all(
     let results = host::map(host, &units, |positions| {
         let inputs: Vec<_> = positions.iter().map(|position| &files[*position]).collect();
         let mut outcomes = host::map(host, &inputs, |input| {
-            let outcome = file::check(host, input, options, None);
+            let mut outcome = file::check(host, input, options, None);
+            if files.len() > MANY_FILES
+                && let Ok(outcome) = &mut outcome
+                && let Ok(checked) = &mut outcome.verdict
+            {
+                checked.drop_unused_text(options);
+            }
             progress.advance();
             outcome
         });

@@ -1,7 +1,8 @@
 //! Tells which fixes would copy a secret into a report.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::Edit;
 use crate::finding::{Finding, Focus};

@@ -1,8 +1,9 @@
 //! Summaries by kind and by name.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::{HashMap, HashSet};
 use rayward_base::tree::{Offset, Text};
 
 use crate::near::{NearNames, are_versions_of_one_file};
@@ -214,7 +215,7 @@ impl Extend<Neighbour> for Index {
 /// A copy in which somebody forgot to change the name also gives two files with one object. But its
 /// file is named for another purpose, and there is no third.
 fn files_to_choose_from(objects: &[Neighbour]) -> HashSet<Arc<str>> {
-    let mut files_by_object: HashMap<_, BTreeSet<&Arc<str>>> = HashMap::new();
+    let mut files_by_object: HashMap<_, BTreeSet<&Arc<str>>> = HashMap::default();
     // Files that are applied together often repeat their Namespace.
     for object in objects
         .iter()
@@ -226,7 +227,7 @@ fn files_to_choose_from(objects: &[Neighbour]) -> HashSet<Arc<str>> {
             .or_default()
             .insert(&object.file);
     }
-    let mut to_choose_from = HashSet::new();
+    let mut to_choose_from = HashSet::default();
     for files in files_by_object.into_values() {
         let files = Vec::from_iter(files);
         let are_alternatives = match files[..] {

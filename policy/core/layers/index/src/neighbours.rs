@@ -1,8 +1,9 @@
 //! What one workload can ask about the objects around it.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use rayward_base::tree::Text;
 
 use crate::{Index, Neighbour, ObjectKind, Relation};
@@ -139,7 +140,7 @@ impl<'a> Neighbours<'a> {
             );
         }
         if let Some(cluster) = self.cluster {
-            let mut applied: HashMap<_, Vec<&Neighbour>> = HashMap::new();
+            let mut applied: HashMap<_, Vec<&Neighbour>> = HashMap::default();
             for &object in &found {
                 applied
                     .entry((&object.kind, &object.name))

@@ -1,5 +1,6 @@
 //! A cursor that can stand on a field which is not there.
 
+use super::node::position;
 use super::{Node, Origin, Place, Text, Value};
 use crate::kube::Quantity;
 
@@ -30,11 +31,20 @@ impl<'a> Field<'a> {
 
     /// The entry `key` of this map.
     pub fn get(self, key: &'a str) -> Self {
+        self.get_fixed(key)
+    }
+
+    /// The same for a key that is a literal. A check looks up thousands, and comparing with a
+    /// constant takes half the time. The wasm modules would grow too much.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    pub fn get_fixed(self, key: &'a str) -> Self {
         if self.missing.is_some() || self.is_poisoned() {
             return self;
         }
-        match self.nearest.get(key) {
-            Some(node) => Self::new(node),
+        let entries = self.nearest.entries();
+        match position(entries, key) {
+            Some(index) => Self::new(&entries[index].1),
             None => Self {
                 missing: Some(key),
                 ..self

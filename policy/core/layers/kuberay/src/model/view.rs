@@ -102,7 +102,7 @@ macro_rules! views {
         impl<'a> $view<'a> {$(
             #[doc = concat!("`", $key, "`")]
             pub fn $method(self) -> $crate::model::views!(@type $($type)?) {
-                $crate::model::View::over(self.0.get($key))
+                $crate::model::View::over(self.0.get_fixed($key))
             }
         )*}
 

@@ -108,6 +108,10 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     let Some(cluster) = workload.cluster() else {
         return;
     };
+    let needed = [ObjectKind::RESOURCE_QUOTA, ObjectKind::LIMIT_RANGE];
+    let Some(limits) = Limits::gather(context, &needed, &[ObjectKind::PRIORITY_CLASS]) else {
+        return;
+    };
     // A size that has been reported, or that a tool has yet to fill in, is not known.
     if workload
         .groups
@@ -116,10 +120,6 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     {
         return;
     }
-    let needed = [ObjectKind::RESOURCE_QUOTA, ObjectKind::LIMIT_RANGE];
-    let Some(limits) = Limits::gather(context, &needed, &[ObjectKind::PRIORITY_CLASS]) else {
-        return;
-    };
     // The autoscaler takes away the idle workers that a cluster starts with.
     let at = if cluster.spec().autoscales() {
         At::Min
