@@ -27,7 +27,8 @@ rules! {
     ///
     /// An idle head of Ray 2.56 or 2.61 takes at least 670 MiB, and 1,000 MiB once Serve runs.
     /// Ray kills tasks and actors at 95% of the limit, and the kernel kills the container at 100%.
-    /// The object store, drivers and replicas come on top.
+    /// The object store, drivers and replicas come on top. So a Serve head of these releases needs
+    /// more than 2Gi: KubeRay's own sample was killed at that size, and takes about 3.5 GB.
     HEAD_MEMORY_TOO_SMALL = "head-memory-too-small", Ray, Warning {
         mirrors: "Ray node.Node.start_head_processes",
         scope: Head,
@@ -94,6 +95,8 @@ const LARGEST_STORE_ON_DISK: i64 = 10_000_000_000;
 /// The least that the processes of a head were measured to take. See docs/conformance.md.
 const IDLE_HEAD: i64 = 670 * MIB;
 const IDLE_SERVE_HEAD: i64 = 1000 * MIB;
+/// Serve heads of this size are reported to be killed at work, as in KubeRay's pull request 4089.
+const TIGHT_SERVE_HEAD: i64 = 2 * GIB;
 
 /// Variables that change the size of the default store.
 const STORE_VARIABLES: [&str; 2] = [
@@ -176,17 +179,21 @@ fn check_head(head: RayNode<'_>, limit: i64, report: &mut Report) {
     if store_size(head, Some(limit)).is_some_and(|store| store < SMALLEST_STORE) {
         return;
     }
-    let (needed, what) = match head.ray.workload.kind {
-        Kind::Service => (IDLE_SERVE_HEAD, "Ray and Serve take"),
-        _ => (IDLE_HEAD, "Ray takes"),
+    let is_service = head.ray.workload.kind == Kind::Service;
+    let (needed, what) = if is_service {
+        (IDLE_SERVE_HEAD, "Ray and Serve take")
+    } else {
+        (IDLE_HEAD, "Ray takes")
     };
-    if needed <= usable(limit) {
+    let outcome = if needed > usable(limit) {
+        "so this one runs out of memory"
+    } else if is_service && limit <= TIGHT_SERVE_HEAD {
+        "and several GB on a busy one, so this one will likely be killed"
+    } else {
         return;
-    }
-    let message = format!(
-        "{what} at least {} on an idle head, so this one runs out of memory",
-        describe_size(needed)
-    );
+    };
+    let least = describe_size(needed);
+    let message = format!("{what} at least {least} on an idle head, {outcome}");
     report
         .add(&HEAD_MEMORY_TOO_SMALL, memory_limit(head), message)
         .help("give the head 4Gi or more; its object store counts towards the limit");
