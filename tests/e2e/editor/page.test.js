@@ -166,6 +166,12 @@ for (const [colorScheme, width] of [
 }
 
 const phone = { viewport: { width: 390, height: 800 } };
+scenario("on a phone the hint in an empty document is not cut off", phone, async (editor, page) => {
+  await editor.tab("Cluster");
+  const { x, width } = await page.locator(".cm-placeholder").boundingBox();
+  assert.ok(x + width <= 390);
+});
+
 scenario("on a phone no table cuts off a column", phone, async (editor) => {
   const resources = "ephemeral-storage: 100Gi, hugepages-2Mi: 1Gi, vpc.amazonaws.com/efa: 4, nvidia.com/gpu: 8";
   await editor.paste(
