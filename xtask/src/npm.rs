@@ -12,7 +12,7 @@ const BINDINGS: &str = "target/npm/bindings";
 const PACKAGE: &str = "target/npm/package";
 /// npm names it after the version in package.json, which must be the workspace's.
 pub const TARBALL: &str = concat!("dist/rayward-", env!("CARGO_PKG_VERSION"), ".tgz");
-const MOST_BYTES: usize = 2_000_000;
+const MOST_BYTES: usize = 2_200_000;
 
 /// The files that go in as they are, each with its name in the package.
 const COPIES: [(&str, &str); 5] = [

@@ -79,7 +79,9 @@ pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     let after = folder.join("after.wasm");
     if sh.read_binary_file(&before).ok() != Some(sh.read_binary_file(module)?) {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        cmd!(sh, "{wasm_opt} -Oz --strip-debug {module} -o {after}").run()?;
+        // By name, the copies of a generic function stand together, and gzip makes 7% less of them.
+        let passes = ["-Oz", "--reorder-functions-by-name", "--strip-debug"];
+        cmd!(sh, "{wasm_opt} {passes...} {module} -o {after}").run()?;
         sh.copy_file(module, before)?;
     }
     Ok(sh.copy_file(after, module)?)

@@ -119,7 +119,7 @@ pub struct GangPart {
 }
 
 impl Size {
-    fn new(pods: i64, each: &Amounts) -> Self {
+    pub(super) fn new(pods: i64, each: &Amounts) -> Self {
         Self {
             pods,
             resources: each.times(pods),
