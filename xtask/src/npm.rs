@@ -1,8 +1,10 @@
 //! Packs the npm package.
 
+use std::num::NonZeroU64;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use flate2::read::GzDecoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
@@ -12,7 +14,7 @@ const BINDINGS: &str = "target/npm/bindings";
 const PACKAGE: &str = "target/npm/package";
 /// npm names it after the version in package.json, which must be the workspace's.
 pub const TARBALL: &str = concat!("dist/rayward-", env!("CARGO_PKG_VERSION"), ".tgz");
-const MOST_BYTES: usize = 2_200_000;
+const MOST_BYTES: usize = 2_000_000;
 
 /// The files that go in as they are, each with its name in the package.
 const COPIES: [(&str, &str); 5] = [
@@ -50,12 +52,28 @@ pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
         "{npm} pack ./{PACKAGE} --silent --pack-destination dist"
     )
     .run()?;
+    if !effort.quick {
+        compress_again(sh)?;
+    }
     let bytes = sh.read_binary_file(TARBALL)?.len();
     ensure!(
         effort.quick || bytes <= MOST_BYTES,
         "{TARBALL} has {bytes} bytes, above {MOST_BYTES}"
     );
     Ok(())
+}
+
+/// Zopfli writes an ordinary gzip file, 4% smaller than npm's.
+fn compress_again(sh: &Shell) -> Result<()> {
+    let packed = sh.read_binary_file(TARBALL)?;
+    let options = zopfli::Options {
+        iteration_count: NonZeroU64::new(3).expect("not zero"),
+        ..zopfli::Options::default()
+    };
+    let mut smaller = Vec::new();
+    let archive = GzDecoder::new(&packed[..]);
+    zopfli::compress(options, zopfli::Format::Gzip, archive, &mut smaller)?;
+    Ok(sh.write_file(TARBALL, smaller)?)
 }
 
 fn bundle(sh: &Shell, entries: &[&str], format: &[&str]) -> Result<()> {
