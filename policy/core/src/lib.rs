@@ -17,7 +17,7 @@ pub mod standalone;
 
 pub use analysis::{Analysis, analyze};
 pub use rayward_base::settings::Settings;
-pub use rayward_base::{finding, inert, kube, settings, slips, tree};
+pub use rayward_base::{finding, holds, inert, kube, settings, slips, tree};
 pub use rayward_index as index;
 pub use rayward_kuberay::{model, render, schema};
 pub use rayward_launcher as launcher;

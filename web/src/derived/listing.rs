@@ -99,7 +99,7 @@ pub fn sorted(node: &Node) -> Node {
             let entries = by_key
                 .into_iter()
                 .map(|(key, node)| (key.clone(), sorted(node)));
-            Value::Map(Rc::new(entries.collect()))
+            Value::map(entries)
         }
         scalar => scalar.clone(),
     };

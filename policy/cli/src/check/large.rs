@@ -91,7 +91,7 @@ pub(super) fn check(
 
     let mut questions = Questions::default();
     for batch in &mut waiting {
-        questions.extend(std::mem::take(&mut batch.questions));
+        questions.extend(&std::mem::take(&mut batch.questions));
     }
     let share = Share::new(index.into_objects(), questions);
     let outcome = match content {

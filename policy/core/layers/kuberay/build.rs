@@ -57,8 +57,16 @@ struct Tables {
 impl Tables {
     fn record(&mut self, name: &str, fields: &[Json]) -> String {
         let properties: Vec<_> = fields.iter().map(|field| self.property(field)).collect();
+        let is_never_absent = |index: &usize| {
+            let field = &fields[*index];
+            let is_written_quantity = field["zero"] == "written" && field["type"] == "quantity";
+            field["required"] == true || !field["default"].is_null() || is_written_quantity
+        };
+        let never_absent: Vec<_> = (0..fields.len()).filter(is_never_absent).collect();
+        let names: Json = fields.iter().map(|field| field["name"].clone()).collect();
         format!(
-            "Record {{ name: {name:?}, properties: &[{}] }}",
+            "Record {{ name: {name:?}, properties: &[{}], never_absent: &{never_absent:?}, \
+             starts: starts_of_buckets(&{names}) }}",
             properties.join(",\n")
         )
     }
@@ -75,7 +83,7 @@ impl Tables {
             text => format!("Some(&Literal::Str({text}))"),
         };
         format!(
-            "Property {{ name: {}, shape: {}, required: {}, default: {default}, zero: Zero::{}, \
+            "Property {{ key: Key::new({}), shape: {}, required: {}, default: {default}, zero: Zero::{}, \
              since: Release::{}, until: Release::{} }}",
             field["name"],
             self.shape(field),

@@ -102,12 +102,11 @@ impl Stages<'_> {
 
     fn admit(self, object: &Node, release: Release) -> Admitted {
         let mut report = Report::default();
-        for poisoned in object
-            .descendants()
-            .filter(|node| node.field().is_poisoned())
-        {
-            report.poison(poisoned.origin.place.clone());
-        }
+        object.visit(&mut |node| {
+            if node.field().is_poisoned() {
+                report.poison(node.origin.place.clone());
+            }
+        });
         let target = Target::new(self.settings, release, scheduling_labels(self.kind, object));
         let stored = schema::admit(self.kind, object, &target, &mut report);
         Admitted {

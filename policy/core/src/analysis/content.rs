@@ -1,5 +1,6 @@
 //! Tells a Ray manifest, however broken, from the other files of a directory.
 
+use crate::holds;
 use crate::kube::Kind;
 
 /// Keys that only KubeRay's resources have, in lower case.
@@ -30,11 +31,11 @@ pub enum Content {
 /// broken or a template.
 pub fn has_signs_of_ray(text: &str) -> bool {
     // UTF-16 without a byte order mark arrives with a NUL beside each letter.
-    if text.contains('\0') {
+    if holds!(text, "\0") {
         return has_signs_of_ray(&text.replace('\0', ""));
     }
     // This settles nearly every manifest, however many comments stand above it.
-    if text.starts_with("apiVersion: ray.io/") || text.contains("\napiVersion: ray.io/") {
+    if text.starts_with("apiVersion: ray.io/") || holds!(text, "\napiVersion: ray.io/") {
         return true;
     }
     let mut lines = text

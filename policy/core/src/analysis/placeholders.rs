@@ -35,10 +35,12 @@ const GIVE_IT: &str = "write the value, or if a tool fills it in, give it with `
 /// pass is a warning.
 pub(super) fn run(stages: Stages<'_>, object: &Node) -> Outcome {
     let mut outcome = release::run(stages, object);
-    let found: Vec<_> = object
-        .descendants()
-        .filter_map(|node| Some((node, unfilled(node)?)))
-        .collect();
+    let mut found = Vec::new();
+    object.visit(&mut |node| {
+        if let Some(range) = unfilled(node) {
+            found.push((node, range));
+        }
+    });
     if found.is_empty() {
         return outcome;
     }

@@ -292,12 +292,15 @@ fn nothing_to_check() -> Vec<Finding> {
 /// The reader's findings, for each object those inside it. The first object also gets those outside
 /// all of them.
 fn share_out(findings: Vec<Finding>, objects: &[&Node]) -> Vec<Vec<Finding>> {
+    if objects.len() <= 1 {
+        return vec![findings];
+    }
     let owners: HashMap<_, _> = objects
         .iter()
         .map(|object| &object.origin.place)
         .zip(0..)
         .collect();
-    let mut shares = vec![Vec::new(); objects.len().max(1)];
+    let mut shares = vec![Vec::new(); objects.len()];
     for finding in findings {
         let owner = finding
             .place

@@ -137,8 +137,8 @@ fn field_offers(cursor: &Cursor, schema: Schema) -> Vec<Completion> {
     let mut properties: Vec<_> = schema.fields().collect();
     properties.sort_by_key(|property| !property.is_required());
     let offers = properties.into_iter().map(|property| Completion {
-        label: property.name.into(),
-        insert: cursor.key_to_insert(property.name, value_type(&property.shape.form)),
+        label: property.name().into(),
+        insert: cursor.key_to_insert(property.name(), value_type(&property.shape.form)),
         detail: property.shape.form.describe().replace('`', ""),
         doc: describe::field(schema, property),
         kind: CompletionKind::Field,

@@ -11,7 +11,7 @@ pub(super) fn field(parent: Schema, property: &Property) -> String {
     let schema = parent.below(property);
     let mut facts = vec![format!(
         "`{}` takes {}.",
-        property.name,
+        property.name(),
         schema.form().describe()
     )];
     if property.is_required() {
@@ -25,11 +25,11 @@ pub(super) fn field(parent: Schema, property: &Property) -> String {
     }
     facts.extend(schema.constraints().iter().filter_map(constraint));
     // Choices that the CRD lists are among its constraints.
-    let choices = prose::choices(parent, property.name);
+    let choices = prose::choices(parent, property.name());
     if !choices.is_empty() && schema.choices().is_empty() {
         facts.extend(constraint(&Constraint::Enum(choices)));
     }
-    match prose::meaning(parent, property.name) {
+    match prose::meaning(parent, property.name()) {
         Some(meaning) => format!("{meaning}\n\n{}", facts.join(" ")),
         None => facts.join(" "),
     }

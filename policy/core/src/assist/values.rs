@@ -92,7 +92,7 @@ impl ChartValues<'_> {
                 steps = rest;
                 continue;
             }
-            let key = section.keys_in(self.version).find(|key| key.name == name)?;
+            let key = section.keys_in(self.version).find(|key| name == key.name)?;
             if matches!(key.name, "disabled" | "enabled") {
                 return Some(Target::Switch);
             }

@@ -31,10 +31,10 @@ impl<'a> Secrets<'a> {
         if finding.place.is_secret() || matches!(finding.focus, Focus::Text(_)) {
             return true;
         }
-        let secret_words = self.words.get_or_init(|| self.gather());
+        let secret_words = || self.words.get_or_init(|| self.gather());
         // A fix that moves a value takes its comments along, and any field in it that a duplicate
         // key has replaced.
-        let is_secret = |word: &str| secret_words.contains(word) || is_secret_field(word);
+        let is_secret = |word: &str| is_secret_field(word) || secret_words().contains(word);
         edits
             .iter()
             .any(|edit| edit.text.contains('#') || words(&edit.text).any(is_secret))
@@ -49,8 +49,11 @@ impl<'a> Secrets<'a> {
             let is_secret = is_below_secret || place.starts_secret();
             waiting.extend(node.children().map(|child| (child, is_secret)));
             // A key that is not shown as written may hold a secret, as `TOKEN=abc` does.
-            if place.shown_key().as_deref() != place.last_key() {
-                texts.extend(place.last_key());
+            if let Some(key) = place.last_key()
+                && (is_below_secret || !key.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+                && place.shown_key().as_deref() != Some(key)
+            {
+                texts.push(key);
             }
             if node.children().next().is_none() && is_secret {
                 texts.extend(node.str());

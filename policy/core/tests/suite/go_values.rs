@@ -26,7 +26,12 @@ fn assert_column<T: ToString>(
 #[test]
 fn quantities() {
     let table = include_str!("recorded/quantities.tsv");
-    assert_column(table, 1, Quantity::canonical, str::to_owned);
+    assert_column(
+        table,
+        1,
+        |text| Quantity::canonical(text).map(String::from),
+        str::to_owned,
+    );
     assert_column(
         table,
         2,

@@ -4,6 +4,7 @@
 pub mod finding;
 pub mod inert;
 pub mod kube;
+pub mod needle;
 pub mod ray;
 pub mod settings;
 pub mod slips;

@@ -14,6 +14,10 @@ fn closest<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Opt
     let mut best = None;
     let mut most_edits = edits_allowed(word.len());
     for candidate in candidates {
+        // Folding leaves the letters of ASCII as they are, so most candidates need none.
+        if candidate.is_ascii() && !letters.may_be_slip_for(Letters::of(candidate)) {
+            continue;
+        }
         let folded = fold(candidate);
         if folded == word {
             return Some(candidate);
@@ -64,6 +68,18 @@ pub struct Letters {
     pub length: usize,
 }
 
+/// For each byte that is a letter, its bit.
+static LETTER_BITS: [u32; 256] = {
+    let mut bits = [0; 256];
+    let mut letter = 0;
+    while letter < 26 {
+        bits[b'a' as usize + letter] = 1 << letter;
+        bits[b'A' as usize + letter] = 1 << letter;
+        letter += 1;
+    }
+    bits
+};
+
 impl Letters {
     /// Those of a whole word.
     pub fn of(word: &str) -> Self {
@@ -75,13 +91,9 @@ impl Letters {
     /// Takes in the next byte of the word.
     #[inline]
     pub fn add(&mut self, byte: u8) {
-        if byte.is_ascii_alphabetic() {
-            let letter = 1 << (byte.to_ascii_lowercase() - b'a');
-            self.set |= letter | ((self.set & letter) << u32::BITS);
-            self.length += 1;
-        } else if !is_joiner(byte) {
-            self.length += 1;
-        }
+        let letter = u64::from(LETTER_BITS[usize::from(byte)]);
+        self.set |= letter | ((self.set & letter) << u32::BITS);
+        self.length += usize::from(!is_joiner(byte));
     }
 
     /// False only if the word is no slip for `name`. One edit brings in one letter at most, and
@@ -89,7 +101,9 @@ impl Letters {
     #[inline]
     pub fn may_be_slip_for(self, name: Self) -> bool {
         let edits = edits_allowed(self.length);
-        let are_few = |letters: u64| letters.count_ones() as usize <= edits;
+        // Each step clears one bit, which is quicker than to count them all.
+        let without_one = |letters: u64, _| letters & letters.wrapping_sub(1);
+        let are_few = |letters: u64| (0..edits).fold(letters, without_one) == 0;
         are_few(name.set & !self.set)
             && are_few(self.set & !name.set)
             && self.length.abs_diff(name.length) <= edits

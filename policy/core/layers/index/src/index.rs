@@ -15,8 +15,8 @@ pub struct Index {
     objects: Vec<Neighbour>,
     /// Positions in `objects` by kind.
     by_kind: HashMap<Text, Vec<usize>>,
-    /// For each relation and kind, the objects that have that relation to a name.
-    by_name: HashMap<(Relation, Text), Names>,
+    /// For each kind and relation, the objects that have that relation to a name.
+    by_name: HashMap<Text, Vec<(Relation, Names)>>,
     /// By kind, the names of the objects that are there only if a certain one of several files is
     /// applied.
     alternatives: HashMap<Text, HashSet<Text>>,
@@ -89,7 +89,11 @@ impl Index {
     }
 
     fn names_mut(&mut self, relation: Relation, kind: &str) -> &mut Names {
-        let names = self.by_name.entry((relation, kind.into())).or_default();
+        let of_kind = self.by_name.entry(kind.into()).or_default();
+        let (_, names) = match of_kind.iter().position(|(known, _)| *known == relation) {
+            Some(position) => &mut of_kind[position],
+            None => of_kind.push_mut((relation, Names::default())),
+        };
         names.near.take();
         names
     }
@@ -105,7 +109,8 @@ impl Index {
     }
 
     /// Every object, to be put into a larger index.
-    pub fn into_objects(self) -> Vec<Neighbour> {
+    pub fn into_objects(mut self) -> Vec<Neighbour> {
+        self.objects.shrink_to_fit();
         self.objects
     }
 
@@ -198,7 +203,8 @@ impl Index {
     }
 
     fn names(&self, relation: Relation, kind: ObjectKind) -> Option<&Names> {
-        self.by_name.get(&(relation, kind.name.into()))
+        let mut of_kind = self.by_name.get(kind.name)?.iter();
+        of_kind.find_map(|(known, names)| (*known == relation).then_some(names))
     }
 }
 

@@ -69,7 +69,7 @@ impl Kept {
                 let entries = entries
                     .iter()
                     .map(|(key, entry)| (key.clone(), entry.to_node(place.key(key))));
-                Value::Map(Rc::new(entries.collect()))
+                Value::map(entries)
             }
             KeptValue::Poisoned => Value::Poisoned,
         };

@@ -13,6 +13,7 @@ mod links;
 mod near;
 mod neighbour;
 mod neighbours;
+mod questions;
 mod routes;
 mod summary;
 
@@ -20,6 +21,7 @@ pub use index::Index;
 pub use kinds::ObjectKind;
 pub use links::Relation;
 pub use neighbour::Neighbour;
-pub use neighbours::{Neighbours, Questions};
+pub use neighbours::Neighbours;
+pub use questions::Questions;
 pub use routes::{Backend, backends, service_of_host};
 pub use summary::KUEUE_CONFIG_MAP;

@@ -1,8 +1,9 @@
 //! When one name is probably a slip for another.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use rayward_base::tree::Text;
 
 use crate::ObjectKind;
@@ -40,7 +41,7 @@ impl NearNames {
         };
         let mut near = Self {
             kind_words,
-            by_form: HashMap::new(),
+            by_form: HashMap::default(),
         };
         for name in names {
             for form in near.forms(name) {
@@ -70,14 +71,16 @@ impl NearNames {
         }
         let spelling: String = words(without_hash(name)).collect();
         let (digits, letters): (Vec<u8>, Vec<u8>) = spelling.bytes().partition(u8::is_ascii_digit);
-        let hash = |letters: &[u8]| {
-            let mut hasher = DefaultHasher::new();
-            (&digits, letters).hash(&mut hasher);
-            hasher.finish()
-        };
-        let mut forms = vec![hash(self.telling_words(name).as_bytes()), hash(&letters)];
-        for gap in 0..letters.len() {
-            forms.push(hash(&[&letters[..gap], &letters[gap + 1..]].concat()));
+        let hash = |letters: &[u8]| FixedState::default().hash_one((&digits, letters));
+        let mut forms = Vec::with_capacity(letters.len() + 2);
+        forms.extend([hash(self.telling_words(name).as_bytes()), hash(&letters)]);
+        // The gap moves from the first letter to the last.
+        let mut with_gap = letters.get(1..).unwrap_or_default().to_vec();
+        for (gap, letter) in letters.iter().enumerate() {
+            forms.push(hash(&with_gap));
+            if let Some(slot) = with_gap.get_mut(gap) {
+                *slot = *letter;
+            }
         }
         forms
     }

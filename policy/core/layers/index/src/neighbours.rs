@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
-use rayward_base::tree::Text;
+use foldhash::HashMap;
 
-use crate::{Index, Neighbour, ObjectKind, Relation};
+use crate::questions::Question;
+use crate::{Index, Neighbour, ObjectKind, Questions, Relation};
 
 /// The objects around one workload.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl<'a> Neighbours<'a> {
     /// The other objects of a kind: those that are applied with the workload, then those of the
     /// cluster that none of them replaces.
     pub fn all(&self, kind: ObjectKind) -> Vec<&'a Neighbour> {
-        self.ask(Question::All(kind));
+        self.ask(Question::All, kind, "");
         self.gather(|index| index.all(kind).collect())
     }
 
@@ -58,7 +58,7 @@ impl<'a> Neighbours<'a> {
         name: &str,
         namespace: Option<&str>,
     ) -> Vec<&'a Neighbour> {
-        self.ask(Question::Related(relation, kind, name.into()));
+        self.ask(Question::Related(relation), kind, name);
         self.gather(|index| index.related(relation, kind, name, namespace))
     }
 
@@ -70,7 +70,7 @@ impl<'a> Neighbours<'a> {
         name: &str,
         namespace: Option<&str>,
     ) -> Vec<(&'a str, &'a Neighbour)> {
-        self.ask(Question::Near(relation, kind, name.into()));
+        self.ask(Question::Near(relation), kind, name);
         let indexes = [Some(self.text), self.unit, self.cluster]
             .into_iter()
             .flatten();
@@ -82,6 +82,23 @@ impl<'a> Neighbours<'a> {
             let objects = self.related(relation, kind, name, namespace);
             found.extend(objects.into_iter().map(|object| (name.as_str(), object)));
         }
+        found
+    }
+
+    /// Those, and then the ones for `name` itself.
+    pub fn at_or_near<'n>(
+        &self,
+        relation: Relation,
+        kind: ObjectKind,
+        name: &'n str,
+        namespace: Option<&str>,
+    ) -> Vec<(&'n str, &'a Neighbour)>
+    where
+        'a: 'n,
+    {
+        let mut found = self.near(relation, kind, name, namespace);
+        let exact = self.related(relation, kind, name, namespace);
+        found.extend(exact.into_iter().map(|object| (name, object)));
         found
     }
 
@@ -114,20 +131,20 @@ impl<'a> Neighbours<'a> {
     /// Whether the unit has many versions of such an object, so that the other methods give none of
     /// them. Ask this before saying that a name is a slip for another.
     pub fn has_alternatives(&self, kind: ObjectKind, name: &str) -> bool {
-        self.ask(Question::Alternatives(kind, name.into()));
+        self.ask(Question::Alternatives, kind, name);
         self.unit
             .is_some_and(|unit| unit.has_alternatives(kind, name))
     }
 
     /// The same for any name. Ask this before saying that no object of a kind does something.
     pub fn has_any_alternatives(&self, kind: ObjectKind) -> bool {
-        self.ask(Question::AnyAlternatives(kind));
+        self.ask(Question::AnyAlternatives, kind, "");
         self.unit
             .is_some_and(|unit| unit.has_any_alternatives(kind))
     }
 
-    fn ask(&self, question: Question) {
-        self.questions.borrow_mut().0.insert(question);
+    fn ask(&self, question: Question, kind: ObjectKind, name: &str) {
+        self.questions.borrow_mut().add(question, kind, name);
     }
 
     fn gather(&self, select: impl Fn(&'a Index) -> Vec<&'a Neighbour>) -> Vec<&'a Neighbour> {
@@ -164,55 +181,5 @@ impl<'a> Neighbours<'a> {
             found.retain(|object| !std::ptr::eq(*object, own));
         }
         found
-    }
-}
-
-/// All that the workloads of a text have asked about their neighbours.
-///
-/// A file is first checked on its own, so that its tree need not be kept until its directory has
-/// been read. It is checked again only if another file has an answer to one of these.
-#[derive(Clone, Debug, Default)]
-pub struct Questions(HashSet<Question>);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Question {
-    All(ObjectKind),
-    Related(Relation, ObjectKind, Text),
-    Near(Relation, ObjectKind, Text),
-    Alternatives(ObjectKind, Text),
-    AnyAlternatives(ObjectKind),
-}
-
-impl Questions {
-    /// Adds those of another text.
-    pub fn extend(&mut self, other: Self) {
-        self.0.extend(other.0);
-    }
-
-    /// Whether nothing was asked, as for a text without a workload.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether a text of the unit other than `file` would have changed an answer.
-    pub fn are_answered_in(&self, unit: &Index, file: &str) -> bool {
-        let is_of_other_file = |object: &Neighbour| *object.file != *file;
-        self.0.iter().any(|question| match question {
-            Question::All(kind) => unit.all(*kind).any(is_of_other_file),
-            Question::Related(relation, kind, name) => unit
-                .related(*relation, *kind, name, None)
-                .into_iter()
-                .any(is_of_other_file),
-            Question::Near(relation, kind, name) => {
-                let mut names = unit.near_names(*relation, *kind, name).into_iter();
-                names.any(|near| {
-                    unit.related(*relation, *kind, near, None)
-                        .into_iter()
-                        .any(is_of_other_file)
-                })
-            }
-            Question::AnyAlternatives(kind) => unit.has_any_alternatives(*kind),
-            Question::Alternatives(kind, name) => unit.has_alternatives(*kind, name),
-        })
     }
 }

@@ -54,12 +54,14 @@ pub struct Image<'a> {
 impl<'a> Image<'a> {
     /// Splits a reference. Any text is one.
     pub fn new(reference: &'a str) -> Self {
-        let name = reference
-            .split_once('@')
-            .map_or(reference, |(name, _)| name);
-        match name.rsplit_once(':') {
-            // In `host:5000/ray` the colon is that of a port.
-            Some((repository, tag)) if !tag.contains('/') => Self { repository, tag },
+        let at_sign = reference.bytes().position(|byte| byte == b'@');
+        let name = &reference[..at_sign.unwrap_or(reference.len())];
+        // In `host:5000/ray` the colon is that of a port.
+        match name.bytes().rposition(|byte| matches!(byte, b':' | b'/')) {
+            Some(colon) if name[colon..].starts_with(':') => Self {
+                repository: &name[..colon],
+                tag: &name[colon + 1..],
+            },
             _ => Self {
                 repository: name,
                 tag: "",
@@ -69,7 +71,8 @@ impl<'a> Image<'a> {
 
     /// The last part of the repository: `ray` for `rayproject/ray`.
     pub fn name(self) -> &'a str {
-        self.repository.rsplit('/').next().unwrap_or_default()
+        let slash = self.repository.bytes().rposition(|byte| byte == b'/');
+        &self.repository[slash.map_or(0, |slash| slash + 1)..]
     }
 
     /// Whether it has the name of one of Ray's own images, in any registry.
@@ -130,12 +133,13 @@ impl<'a> Image<'a> {
     /// The start of the tag, where that has the form of such a release: `2.52.0` of
     /// `2.52.0.9527a5-py311`.
     pub fn version(self) -> Option<&'a str> {
-        let dotted = self.tag.split('-').next()?;
-        let release = match dotted.match_indices('.').nth(2) {
-            Some((third_dot, _)) => &dotted[..third_dot],
-            None => dotted,
-        };
-        let mut numbers = release.split('.').map(|part| part.parse::<u8>().ok());
+        let mut dots = 0;
+        let length = self.tag.bytes().position(|byte| {
+            dots += usize::from(byte == b'.');
+            byte == b'-' || dots == 3
+        });
+        let release = &self.tag[..length.unwrap_or(self.tag.len())];
+        let mut numbers = release.split(['.']).map(|part| part.parse::<u8>().ok());
         let is_release = numbers.next() == Some(Some(2)) && numbers.flatten().count() == 2;
         is_release.then_some(release)
     }

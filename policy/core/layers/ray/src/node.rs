@@ -61,12 +61,12 @@ impl<'a> RayNode<'a> {
 
     /// Whether this is the head.
     pub fn is_head(self) -> bool {
-        self.spec().is_head()
+        self.index == 0
     }
 
     /// The Ray container as the manifest has it.
     pub fn container(self) -> Container<'a> {
-        self.spec().ray_container()
+        self.group.written_container()
     }
 
     /// The Ray container with all that KubeRay adds.

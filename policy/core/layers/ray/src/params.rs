@@ -53,7 +53,7 @@ impl<'a> RayNode<'a> {
     /// What `ray start` receives of one parameter.
     pub fn passed(self, name: &str) -> &'a Passed {
         let params = self.group.params.field();
-        let Some(index) = params.entries().position(|(key, _)| key == name) else {
+        let Some(index) = self.group.params.position(name) else {
             // A poisoned map may have held any parameter.
             return if params.get(name).is_absent() {
                 &Passed::Nothing
@@ -93,7 +93,8 @@ impl<'a> RayNode<'a> {
 
 /// A whole number as leniently as Python reads one.
 pub fn parse_integer(text: &str) -> Option<i128> {
-    text.trim().replace('_', "").parse().ok()
+    let plain = text.parse::<i64>().map(i128::from);
+    plain.or_else(|_| text.trim().replace('_', "").parse()).ok()
 }
 
 /// What becomes of each of a group's final parameters, in their order.

@@ -1,7 +1,8 @@
 //! From the states before and after an edit to its effect.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use rayward_base::kube::{Kind, Quantity};
 use rayward_base::tree::{Node, node};
 use rayward_kuberay::model::{ClusterSpec, Pod, View};

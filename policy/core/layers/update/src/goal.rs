@@ -1,5 +1,6 @@
 //! What one version of a resource asks for.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rayward_base::finding::Report;
@@ -11,7 +12,7 @@ use rayward_kuberay::render::{Creation, Workload};
 use rayward_kuberay::schema;
 
 use crate::refusal::{Refusals, Refused};
-use crate::{Version, live};
+use crate::{Version, hash, live};
 
 /// A stored resource, rendered.
 pub struct Goal {
@@ -26,6 +27,7 @@ pub struct ClusterGoal {
     pub workload: Workload,
     pub is_child: bool,
     pub refusals: Rc<Refusals>,
+    hash: OnceCell<Node>,
 }
 
 impl Goal {
@@ -39,6 +41,7 @@ impl Goal {
                 workload: own,
                 is_child: workload.kind != Kind::Cluster,
                 refusals: refusals.clone(),
+                hash: OnceCell::new(),
             })
         });
         Self {
@@ -119,6 +122,12 @@ impl ClusterGoal {
         &self.workload.target
     }
 
+    /// What decides whether `Recreate` replaces its Pods.
+    pub fn hash(&self) -> &Node {
+        self.hash
+            .get_or_init(|| hash::of_cluster(self.spec(), self.target()))
+    }
+
     pub fn is_suspended(&self) -> bool {
         self.spec().suspend().is_true() || self.spec().idle_suspend().is_true()
     }
@@ -163,6 +172,7 @@ impl ClusterGoal {
             workload: Workload::render(Kind::Cluster, node, target.clone()),
             is_child: self.is_child,
             refusals: self.refusals.clone(),
+            hash: OnceCell::new(),
         })
     }
 }

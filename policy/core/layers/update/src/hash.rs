@@ -3,9 +3,10 @@
 //! Two specs have one hash if Go writes them as the same JSON, so the trees are compared in place
 //! of their hashes.
 
+use foldhash::HashMap;
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Release, Target};
-use rayward_base::tree::{Node, Value, node};
+use rayward_base::tree::{Node, Revision, Value, node};
 use rayward_kuberay::model::ClusterSpec;
 use rayward_kuberay::schema::{ApiVersion, Form, Schema};
 
@@ -17,7 +18,7 @@ use crate::releases::Behaviour;
 pub fn of_resource(goal: &Goal) -> Node {
     match (goal.workload.service(), &goal.cluster) {
         (Some(service), _) => of_service(service.spec().cluster(), goal.target()),
-        (None, Some(cluster)) => of_cluster(cluster.spec(), goal.target()),
+        (None, Some(cluster)) => cluster.hash().clone(),
         (None, None) => Node::default(),
     }
 }
@@ -39,6 +40,15 @@ pub fn of_service(spec: ClusterSpec<'_>, target: &Target) -> Node {
         hashed.remove("suspend");
     }
     hashed
+}
+
+/// The part of such a hash that stands for each worker group, by the group's name.
+pub fn by_worker_group(hash: &Node) -> HashMap<&str, &Node> {
+    let groups = hash.get("workerGroupSpecs").map_or(&[][..], Node::items);
+    let named = groups
+        .iter()
+        .map(|it| (it.field().get("groupName").text(), it));
+    named.collect()
 }
 
 /// Whether `new` is `old` with more groups at its end, and no other edit.
@@ -100,44 +110,49 @@ pub fn edit_workers(spec: &mut Node, mut edit: impl FnMut(&mut Node)) {
 /// A decoded resource without what Go cannot tell from an absent field. `resources: {}` goes, but
 /// `securityContext: {}` stays, since that field is a pointer.
 pub fn as_go_writes(kind: Kind, decoded: &Node, release: Release) -> Node {
-    let mut resource = decoded.clone();
-    if let Some(schema) = Schema::of(kind, ApiVersion::V1, release) {
-        drop_zeros(&mut resource, schema);
-    }
-    resource
+    let schema = Schema::of(kind, ApiVersion::V1, release);
+    let written = schema.and_then(|schema| without_zeros(decoded, schema));
+    written.unwrap_or_else(|| decoded.clone())
 }
 
-fn drop_zeros(node: &mut Node, schema: Schema) {
+/// `None` if the node has none.
+fn without_zeros(node: &Node, schema: Schema) -> Option<Node> {
     match (schema.form(), &node.value) {
         (Form::List(_), Value::List(_)) => {
-            let Some(element) = schema.element() else {
-                return;
-            };
-            for item in node.items_mut().into_iter().flatten() {
-                drop_zeros(item, element);
-            }
+            let element = schema.element()?;
+            node.with_items_revised(|item| without_zeros(item, element))
         }
-        (Form::Object(_), Value::Map(_)) => {
-            let Some(entries) = node.entries_mut() else {
-                return;
-            };
-            entries.retain_mut(|(key, child)| {
-                let Some(property) = schema.field(key) else {
-                    return true;
-                };
-                drop_zeros(child, schema.below(property));
-                let is_zero = match &child.value {
-                    Value::Null => return false,
-                    Value::Str(text) => text.is_empty(),
-                    // Go writes an empty map as `{}` and an absent one as `null`.
-                    Value::Map(entries) => {
-                        entries.is_empty() && matches!(property.shape.form, Form::Object(_))
-                    }
-                    _ => false,
-                };
-                !is_zero || property.keeps_zero()
-            });
-        }
-        _ => {}
+        (Form::Object(_), Value::Map(_)) => struct_without_zeros(node, schema),
+        _ => None,
     }
+}
+
+fn struct_without_zeros(node: &Node, schema: Schema) -> Option<Node> {
+    let mut revision = Revision::of(node);
+    for (index, (key, child)) in node.entries().iter().enumerate() {
+        // Most values are strings that stay, whatever their field.
+        if child.str().is_some_and(|text| !text.is_empty()) {
+            continue;
+        }
+        let Some(property) = schema.field_of(key) else {
+            continue;
+        };
+        let revised = without_zeros(child, schema.below(property));
+        let is_dropped = match &revised.as_ref().unwrap_or(child).value {
+            Value::Null => true,
+            Value::Str(_) => !property.keeps_zero(),
+            // Go writes an empty map as `{}` and an absent one as `null`.
+            Value::Map(entries) => {
+                let is_struct = matches!(property.shape.form, Form::Object(_));
+                entries.is_empty() && is_struct && !property.keeps_zero()
+            }
+            _ => false,
+        };
+        if is_dropped {
+            revision.remove(index);
+        } else if let Some(revised) = revised {
+            revision.replace(index, revised);
+        }
+    }
+    revision.finish()
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use rayward_base::tree::{FEW_KEYS, Node, Text, Value, node};
+use rayward_kuberay::model::{Pod, View};
 use rayward_kuberay::render::keys;
 
 use crate::goal::kind_of;
@@ -24,6 +25,9 @@ const BOOKKEEPING: [&str; 7] = [
 
 /// Whether two trees are equal but for the order of keys.
 pub fn is_same(one: &Node, other: &Node) -> bool {
+    if one.shares_content_with(other) {
+        return true;
+    }
     match (&one.value, &other.value) {
         (Value::Map(ours), Value::Map(theirs)) => {
             let theirs_by_key = Lookup::new(other);
@@ -65,7 +69,14 @@ impl<'a> Lookup<'a> {
 
 /// Whether two objects of one kind ask for the same.
 pub fn is_alike(one: &Node, other: &Node) -> bool {
-    one == other || has_same_content(&essence(one), &essence(other))
+    one == other
+        || (!runs_other_images(one, other) && has_same_content(&essence(one), &essence(other)))
+}
+
+/// Whether two Pods differ in the way that most edits make them, which is quick to see.
+fn runs_other_images(one: &Node, other: &Node) -> bool {
+    let image = |pod| Pod::of(pod).ray_container().image().str();
+    image(one) != image(other)
 }
 
 /// An object without its identity, its bookkeeping, and the values that are defaults.
@@ -91,6 +102,9 @@ fn essence(object: &Node) -> Node {
 
 /// As [`is_same`], where an entry that holds nothing counts as absent.
 fn has_same_content(one: &Node, other: &Node) -> bool {
+    if one.shares_content_with(other) {
+        return true;
+    }
     match (&one.value, &other.value) {
         (Value::Map(ours), Value::Map(theirs)) => {
             let theirs_by_key = Lookup::new(other);

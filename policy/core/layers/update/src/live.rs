@@ -232,7 +232,7 @@ fn read_pods(cluster: &mut Cluster, listed: Vec<&Node>) {
     // Under `Recreate` the head's hash is the spec's, or the Pods would be gone.
     let recreates = cluster.goal.spec().upgrade_strategy().kind().text() == "Recreate";
     if cluster.head_hash.is_some() && !recreates {
-        cluster.head_hash = Some(hash::of_cluster(at_birth.spec(), at_birth.target()));
+        cluster.head_hash = Some(at_birth.hash().clone());
     }
 }
 

@@ -1,7 +1,8 @@
 //! Collects the findings of one object.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{Finding, Focus, Locate, Rule, Severity, Stage};
 use crate::tree::{Node, Place, Value};
@@ -14,7 +15,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// Adds a finding at the rule's own severity.
+    /// Adds a finding at the rule's own severity. Few checks get here, so the compiler is told to
+    /// keep the code that leads here out of the way.
+    #[cold]
     pub fn add(
         &mut self,
         rule: &'static Rule,

@@ -182,19 +182,35 @@ fn div_up(amount: i128, divisor: i128) -> i128 {
 impl Quantity {
     /// Reads a quantity as Kubernetes' Go code does, which is laxer than the pattern in a CRD.
     pub fn parse(text: &str) -> Option<Self> {
-        Spelling::read(text).map(|spelling| spelling.quantity())
+        Self::parse_usual(text).or_else(|| Some(Spelling::read(text)?.quantity()))
+    }
+
+    /// A whole number with one of the usual suffixes, which needs no rounding and no cap.
+    fn parse_usual(text: &str) -> Option<Self> {
+        let (digits, suffix) = split_digits(text);
+        let (unit, notation) = match suffix {
+            "" => (NANO, Notation::Decimal),
+            "m" => (NANO / 1000, Notation::Decimal),
+            "G" => (NANO * 1_000_000_000, Notation::Decimal),
+            "Mi" => (NANO << 20, Notation::Binary),
+            "Gi" => (NANO << 30, Notation::Binary),
+            _ => return None,
+        };
+        let nanos = i128::from(digits.parse::<u32>().ok()?) * unit;
+        Some(Self { nanos, notation })
     }
 
     /// The text that comes back after Go has decoded and encoded `text`: `2000m` gives `2`.
-    pub fn canonical(text: &str) -> Option<String> {
+    pub fn canonical(text: &str) -> Option<Cow<'_, str>> {
         let spelling = Spelling::read(text)?;
+        if spelling.survives_decoding() {
+            return Some(text.into());
+        }
         let quantity = spelling.quantity();
-        let keep = spelling.survives_decoding() || quantity.nanos.abs() == i128::MAX;
-        Some(if keep {
-            text.to_owned()
-        } else {
-            quantity.to_string()
-        })
+        if quantity.nanos.abs() == i128::MAX {
+            return Some(text.into());
+        }
+        Some(quantity.to_string().into())
     }
 
     /// A whole number.
@@ -333,5 +349,25 @@ impl PartialOrd for Quantity {
 impl Ord for Quantity {
     fn cmp(&self, other: &Self) -> Ordering {
         self.nanos.cmp(&other.nanos)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_spellings_are_read_as_any_other() {
+        for digits in ["0", "1", "007", "1536", "4294967295"] {
+            for suffix in ["", "m", "G", "Mi", "Gi"] {
+                let text = format!("{digits}{suffix}");
+                let usual = Quantity::parse_usual(&text).unwrap();
+                let general = Spelling::read(&text).unwrap().quantity();
+                assert_eq!(
+                    (usual.nanos, usual.notation),
+                    (general.nanos, general.notation)
+                );
+            }
+        }
     }
 }

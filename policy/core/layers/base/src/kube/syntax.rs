@@ -8,11 +8,46 @@ use crate::wording::quote;
 /// What is wrong with a text, if anything.
 pub type Verdict = Result<(), String>;
 
+/// The characters of one sort of name.
+struct Alphabet {
+    described: &'static str,
+    /// For each byte, whether it is one of them.
+    has: [bool; 256],
+}
+
+impl Alphabet {
+    /// The lower-case letters, the digits, and `others`.
+    const fn with(others: &str, described: &'static str) -> Self {
+        let mut has = [false; 256];
+        let mut byte: u8 = 0;
+        while byte.is_ascii() {
+            has[byte as usize] = byte.is_ascii_lowercase() || byte.is_ascii_digit();
+            byte += 1;
+        }
+        let mut others = others.as_bytes();
+        while let [first, rest @ ..] = others {
+            has[*first as usize] = true;
+            others = rest;
+        }
+        Self { described, has }
+    }
+
+    /// Where the first byte stands that is none of them.
+    fn first_stray(&self, text: &str) -> Option<usize> {
+        text.bytes().position(|byte| !self.has[usize::from(byte)])
+    }
+}
+
+static DNS_LABEL: Alphabet = Alphabet::with("-", "lower-case letters, digits and `-`");
+static DNS_SUBDOMAIN: Alphabet = Alphabet::with("-.", "lower-case letters, digits, `-` and `.`");
+static LABEL_NAME: Alphabet = Alphabet::with(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.",
+    "letters, digits, `-`, `_` and `.`",
+);
+
 /// A name such as a container's: lower-case letters, digits and `-`, 63 at most.
 pub fn dns_label(text: &str) -> Verdict {
-    made_of(text, "lower-case letters, digits and `-`", |c| {
-        is_lower_alphanumeric(c) || c == '-'
-    })?;
+    made_of(text, &DNS_LABEL)?;
     at_most(text, 63)
 }
 
@@ -28,9 +63,7 @@ pub fn dns_1035_label(text: &str) -> Verdict {
 
 /// A name such as a Pod's: DNS labels of any length joined by dots, 253 characters at most.
 pub fn dns_subdomain(text: &str) -> Verdict {
-    made_of(text, "lower-case letters, digits, `-` and `.`", |c| {
-        is_lower_alphanumeric(c) || matches!(c, '-' | '.')
-    })?;
+    made_of(text, &DNS_SUBDOMAIN)?;
     if let Some(at) = text
         .as_bytes()
         .array_windows()
@@ -46,19 +79,21 @@ pub fn dns_subdomain(text: &str) -> Verdict {
 
 /// A label's key: a name, optionally after a DNS subdomain and a slash.
 pub fn label_key(text: &str) -> Verdict {
-    match text.split_once('/') {
-        None => label_name(text),
-        Some((_, name)) if name.contains('/') => Err("has more than one `/`".into()),
-        Some((prefix, name)) => {
-            dns_subdomain(prefix).map_err(|fault| format!("has a prefix that {fault}"))?;
-            label_name(name).map_err(|fault| format!("has a part after the `/` that {fault}"))
-        }
+    let Some(slash) = text.bytes().position(|byte| byte == b'/') else {
+        return label_name(text);
+    };
+    let name = &text[slash + 1..];
+    let name_verdict = label_name(name);
+    if name_verdict.is_err() && name.contains('/') {
+        return Err("has more than one `/`".into());
     }
+    dns_subdomain(&text[..slash]).map_err(|fault| format!("has a prefix that {fault}"))?;
+    name_verdict.map_err(|fault| format!("has a part after the `/` that {fault}"))
 }
 
 /// An annotation's key: a label's, in any case.
 pub fn annotation_key(text: &str) -> Verdict {
-    label_key(&text.to_lowercase())
+    label_key(text).or_else(|_| label_key(&text.to_lowercase()))
 }
 
 /// A label's value, which may be empty.
@@ -71,44 +106,37 @@ pub fn label_value(text: &str) -> Verdict {
 }
 
 fn label_name(text: &str) -> Verdict {
-    made_of(text, "letters, digits, `-`, `_` and `.`", |c| {
-        c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
-    })?;
+    made_of(text, &LABEL_NAME)?;
     at_most(text, 63)
 }
 
-fn is_lower_alphanumeric(c: char) -> bool {
-    c.is_ascii_lowercase() || c.is_ascii_digit()
+/// Text made of an alphabet, with a letter or digit at each end.
+fn made_of(text: &str, alphabet: &Alphabet) -> Verdict {
+    if let Some(at) = alphabet.first_stray(text) {
+        return Err(describe_stray(&text[at..], alphabet));
+    }
+    match text.as_bytes() {
+        [] => Err("is empty".into()),
+        [first, ..] if !first.is_ascii_alphanumeric() => Err(describe_end("starts", *first)),
+        [.., last] if !last.is_ascii_alphanumeric() => Err(describe_end("ends", *last)),
+        _ => Ok(()),
+    }
 }
 
-/// Text made of `allowed` characters, with a letter or digit at each end.
-fn made_of(text: &str, described: &str, allowed: impl Fn(char) -> bool) -> Verdict {
-    let Some(first) = text.chars().next() else {
-        return Err("is empty".into());
+/// An alphabet is all ASCII, so the `rest` from the first stray byte starts with a character.
+#[cold]
+fn describe_stray(rest: &str, alphabet: &Alphabet) -> String {
+    let stray = match &rest[..rest.ceil_char_boundary(1)] {
+        " " => "a space".into(),
+        other => quote(other),
     };
-    let last = text.chars().next_back().unwrap_or(first);
-    // All that is allowed is ASCII, so the first stray byte starts a character.
-    if let Some(stray) = text
-        .bytes()
-        .position(|byte| !allowed(byte.into()))
-        .and_then(|at| text[at..].chars().next())
-    {
-        let stray = if stray == ' ' {
-            "a space".into()
-        } else {
-            quote(stray.encode_utf8(&mut [0; 4]))
-        };
-        return Err(format!(
-            "contains {stray}, but only {described} are allowed"
-        ));
-    }
-    if !first.is_ascii_alphanumeric() {
-        return Err(format!("starts with `{first}`, not a letter or digit"));
-    }
-    if !last.is_ascii_alphanumeric() {
-        return Err(format!("ends with `{last}`, not a letter or digit"));
-    }
-    Ok(())
+    let allowed = alphabet.described;
+    format!("contains {stray}, but only {allowed} are allowed")
+}
+
+#[cold]
+fn describe_end(verb: &str, byte: u8) -> String {
+    format!("{verb} with `{}`, not a letter or digit", char::from(byte))
 }
 
 /// Text of at most `limit` bytes.

@@ -9,8 +9,9 @@ use super::{Field, Node, Origin, Text, Value};
 /// with [`Node::because`].
 #[macro_export]
 macro_rules! node {
+    (@key ($module:ident::$constant:ident)) => { const { $crate::tree::Text::new_static($module::$constant) } };
     (@key ($key:expr)) => { $crate::tree::Text::from($key) };
-    (@key $key:literal) => { $crate::tree::Text::new_static($key) };
+    (@key $key:literal) => { const { $crate::tree::Text::new_static($key) } };
     (@key $key:expr) => { $crate::tree::Text::from($key) };
     ({ $($key:tt : $value:tt),* $(,)? }) => {
         $crate::tree::Node::map([$(($crate::tree::node!(@key $key), $crate::tree::node!($value))),*])
@@ -24,9 +25,15 @@ impl Node {
     /// A map of the entries that are not null. The keys must differ.
     pub fn map(entries: impl IntoIterator<Item = (Text, Node)>) -> Self {
         // Filtering first would hide the length, and the vector would have to grow.
-        let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.retain(|(_, node)| !matches!(node.value, Value::Null));
-        Value::Map(Rc::new(entries)).into()
+        Self::map_without_nulls(entries.into_iter().collect())
+    }
+
+    fn map_without_nulls(mut entries: Vec<(Text, Node)>) -> Self {
+        let is_null = |(_, node): &(Text, Node)| matches!(node.value, Value::Null);
+        if entries.iter().any(is_null) {
+            entries.retain(|entry| !is_null(entry));
+        }
+        Value::Map(Rc::new(entries.into())).into()
     }
 
     /// A list.
@@ -53,7 +60,7 @@ impl Node {
                 }
             }
             Value::Map(entries) => {
-                for (_, node) in Rc::make_mut(entries) {
+                for node in Rc::make_mut(entries).nodes_mut() {
                     node.fill_in_origin(origin);
                 }
             }

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::node::position;
-use super::{Node, Text, Value};
+use super::{Entries, Node, Text, Value};
 
 /// Up to this many keys, comparing each pair is quicker than hashing.
 pub const FEW_KEYS: usize = 16;
@@ -12,6 +11,10 @@ pub const FEW_KEYS: usize = 16;
 impl Node {
     /// The entries of a map, to edit. A null becomes a map; any other value has none.
     pub fn entries_mut(&mut self) -> Option<&mut Vec<(Text, Node)>> {
+        self.map_mut().map(Entries::list_mut)
+    }
+
+    fn map_mut(&mut self) -> Option<&mut Entries> {
         if matches!(self.value, Value::Null) {
             self.value = Value::Map(Rc::default());
         }
@@ -50,8 +53,8 @@ impl Node {
             unreachable!("checked to be a map")
         };
         let entries = Rc::make_mut(entries);
-        if let Some(index) = position(entries, key) {
-            return &mut entries[index].1;
+        if let Some(index) = entries.position(key) {
+            return entries.node_mut(index);
         }
         let null = if origin.is_written() {
             Node::new(Value::Null, origin.place.key(key))
@@ -61,7 +64,7 @@ impl Node {
                 origin: origin.clone(),
             }
         };
-        &mut entries.push_mut((key.into(), null)).1
+        entries.push(key.into(), null)
     }
 
     /// The item `index`, to edit.
@@ -73,13 +76,16 @@ impl Node {
 
     /// Sets the entry `key` of a map. A null removes it.
     pub fn set(&mut self, key: &str, node: impl Into<Node>) {
-        let node = node.into();
+        self.set_node(key, node.into());
+    }
+
+    fn set_node(&mut self, key: &str, node: Node) {
         if matches!(node.value, Value::Null) {
             self.remove(key);
-        } else if let Some(entries) = self.entries_mut() {
-            match position(entries, key) {
-                Some(index) => entries[index].1 = node,
-                None => entries.push((key.into(), node)),
+        } else if let Some(entries) = self.map_mut() {
+            match entries.position(key) {
+                Some(index) => *entries.node_mut(index) = node,
+                None => _ = entries.push(key.into(), node),
             }
         }
     }
@@ -93,8 +99,8 @@ impl Node {
 
     /// Takes the entry `key` out of a map.
     pub fn remove(&mut self, key: &str) -> Option<Node> {
-        let index = position(self.entries(), key)?;
-        Some(self.entries_mut()?.remove(index).1)
+        let index = self.position(key)?;
+        Some(self.map_mut()?.remove(index))
     }
 
     /// Appends to a list.
@@ -106,16 +112,13 @@ impl Node {
 
     /// Sets each of `others` in this map, in time linear in the two.
     pub fn overlay<'a>(&mut self, others: impl IntoIterator<Item = &'a (Text, Node)>) {
-        let Some(entries) = self.entries_mut() else {
+        let Some(entries) = self.map_mut() else {
             return;
         };
         // Keys are searched for while the map is small, and hashed once it is not.
         let mut others = others.into_iter().peekable();
         while let Some((key, node)) = others.next_if(|_| entries.len() <= FEW_KEYS) {
-            match position(entries, key) {
-                Some(index) => entries[index].1 = node.clone(),
-                None => entries.push((key.clone(), node.clone())),
-            }
+            entries.set(key, node.clone());
         }
         if others.peek().is_none() {
             return;
@@ -128,9 +131,9 @@ impl Node {
         for (key, node) in others {
             let index = *positions.entry(key.clone()).or_insert(entries.len());
             if index < entries.len() {
-                entries[index].1 = node.clone();
+                *entries.node_mut(index) = node.clone();
             } else {
-                entries.push((key.clone(), node.clone()));
+                entries.push(key.clone(), node.clone());
             }
         }
     }

@@ -1,7 +1,6 @@
 //! A cursor that can stand on a field which is not there.
 
-use super::node::position;
-use super::{Node, Origin, Place, Text, Value};
+use super::{Entries, Key, Node, Origin, Place, Text, Value};
 use crate::kube::Quantity;
 
 /// A field of a tree: set, absent or poisoned. An absent one still knows where it would be.
@@ -30,25 +29,39 @@ impl<'a> Field<'a> {
     }
 
     /// The entry `key` of this map.
+    #[inline]
     pub fn get(self, key: &'a str) -> Self {
-        self.get_fixed(key)
+        match self.map().and_then(|map| Some(&map[map.position(key)?].1)) {
+            Some(node) => Self::new(node),
+            None => self.without(key),
+        }
     }
 
-    /// The same for a key that is a literal. A check looks up thousands, and comparing with a
-    /// constant takes half the time. The wasm modules would grow too much.
+    /// The same for a constant, in a third of the time. The wasm modules would grow too much if it
+    /// stood at each of its uses.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
-    pub fn get_fixed(self, key: &'a str) -> Self {
-        if self.missing.is_some() || self.is_poisoned() {
-            return self;
+    pub fn at(self, key: &Key) -> Self {
+        match self.map().and_then(|map| map.find(key)) {
+            Some(node) => Self::new(node),
+            None => self.without(key.text()),
         }
-        let entries = self.nearest.entries();
-        match position(entries, key) {
-            Some(index) => Self::new(&entries[index].1),
-            None => Self {
-                missing: Some(key),
-                ..self
-            },
+    }
+
+    #[inline(always)]
+    fn map(self) -> Option<&'a Entries> {
+        match &self.nearest.value {
+            Value::Map(entries) if self.missing.is_none() => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// The field of a key that is not found here.
+    #[inline(always)]
+    fn without(self, key: &'a str) -> Self {
+        Self {
+            missing: self.missing.or((!self.is_poisoned()).then_some(key)),
+            ..self
         }
     }
 
@@ -90,10 +103,7 @@ impl<'a> Field<'a> {
 
     /// Whether it is poisoned, or anything below it is.
     pub fn holds_poison(self) -> bool {
-        self.node().is_some_and(|node| {
-            node.descendants()
-                .any(|node| matches!(node.value, Value::Poisoned))
-        })
+        self.node().is_some_and(Node::holds_poison)
     }
 
     /// Whether there is a value, and the user wrote it.

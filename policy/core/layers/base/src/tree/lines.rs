@@ -46,11 +46,14 @@ impl<'a> Lines<'a> {
         } else {
             0
         };
-        let ends = memchr::memchr2_iter(b'\r', b'\n', text.as_bytes())
-            .filter(|at| !text.as_bytes()[*at..].starts_with(b"\r\n"));
-        let starts = std::iter::once(first)
-            .chain(ends.map(|at| at + 1))
-            .collect();
+        let bytes = text.as_bytes();
+        let feeds = memchr::memchr_iter(b'\n', bytes);
+        let mut starts = Vec::with_capacity(feeds.clone().count() + 1);
+        starts.push(first);
+        starts.extend(feeds.map(|at| at + 1));
+        let returns = memchr::memchr_iter(b'\r', bytes).map(|at| at + 1);
+        starts.extend(returns.filter(|after| bytes.get(*after) != Some(&b'\n')));
+        starts.sort_unstable();
         Self {
             text,
             starts,

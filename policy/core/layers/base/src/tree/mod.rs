@@ -4,20 +4,28 @@
 mod build;
 mod display;
 mod edit;
+mod entries;
 mod field;
 mod json;
+mod key;
 mod lines;
 mod node;
 mod offset;
 mod place;
+mod revision;
 mod secret;
+mod text;
 
 pub use edit::FEW_KEYS;
+pub use entries::Entries;
 pub use field::Field;
+pub use key::Key;
 pub use offset::Offset;
-pub use place::{Place, Span, Step, Style, Text, Written};
+pub use place::{Place, Span, Step, Style, Written};
+pub use revision::Revision;
 pub use secret::is_secret_field;
+pub use text::Text;
 
 pub use self::lines::{Lines, Region};
 pub use self::node::{Node, Origin, Value};
-pub use crate::node;
+pub use crate::{key, node};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Place, Step, Text};
+use super::{Entries, Place, Step, Text};
 
 /// Where a node came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,11 +40,18 @@ pub enum Value {
     Str(Text),
     /// A list.
     List(Rc<Vec<Node>>),
-    /// A map in the order written. No key occurs twice.
-    Map(Rc<Vec<(Text, Node)>>),
+    /// A map.
+    Map(Rc<Entries>),
     /// A value that already has a finding. It is neither set nor absent, so rules that read it stay
     /// silent.
     Poisoned,
+}
+
+impl Value {
+    /// A map of these entries, nulls included. The keys must differ.
+    pub fn map(entries: impl IntoIterator<Item = (Text, Node)>) -> Self {
+        Self::Map(Rc::new(Vec::from_iter(entries).into()))
+    }
 }
 
 /// A value and its origin. Nodes are equal when their values are.
@@ -56,18 +63,9 @@ pub struct Node {
     pub origin: Origin,
 }
 
-/// Where a key is among entries. This is the hottest loop of a check, so it compares lengths first,
-/// which rules out most keys cheaply.
-#[inline(always)]
-pub(super) fn position(entries: &[(Text, Node)], key: &str) -> Option<usize> {
-    entries
-        .iter()
-        .position(|(name, _)| name.len() == key.len() && name.as_bytes() == key.as_bytes())
-}
-
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+        self.shares_content_with(other) || self.value == other.value
     }
 }
 
@@ -84,9 +82,37 @@ impl Node {
     }
 
     /// The entry of a map.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Node> {
-        let entries = self.entries();
-        position(entries, key).map(|index| &entries[index].1)
+        Some(&self.entries()[self.position(key)?].1)
+    }
+
+    /// Where a key is among the entries of a map.
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        match &self.value {
+            Value::Map(entries) => entries.position(key),
+            _ => None,
+        }
+    }
+
+    /// Whether both are copies of one list or map, which neither has edited.
+    pub fn shares_content_with(&self, other: &Self) -> bool {
+        match (&self.value, &other.value) {
+            (Value::List(ours), Value::List(theirs)) => Rc::ptr_eq(ours, theirs),
+            (Value::Map(ours), Value::Map(theirs)) => Rc::ptr_eq(ours, theirs),
+            _ => false,
+        }
+    }
+
+    /// Whether this node is poisoned, or any below it.
+    pub fn holds_poison(&self) -> bool {
+        match &self.value {
+            Value::Poisoned => true,
+            Value::List(items) => items.iter().any(Self::holds_poison),
+            Value::Map(entries) => entries.iter().any(|(_, node)| node.holds_poison()),
+            _ => false,
+        }
     }
 
     /// The entries of a map, or none.
@@ -120,6 +146,17 @@ impl Node {
             waiting.extend(node.children().rev());
             Some(node)
         })
+    }
+
+    /// Shows this node and all below it to `look`, in the order written. For a whole object, this
+    /// is several times as quick as [`Self::descendants`].
+    pub fn visit<'a>(&'a self, look: &mut impl FnMut(&'a Node)) {
+        look(self);
+        match &self.value {
+            Value::List(items) => items.iter().for_each(|item| item.visit(look)),
+            Value::Map(entries) => entries.iter().for_each(|(_, node)| node.visit(look)),
+            _ => {}
+        }
     }
 
     /// The string, if it is one.

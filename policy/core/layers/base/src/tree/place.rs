@@ -4,8 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
-/// A string that is cheap to copy.
-pub type Text = smol_str::SmolStr;
+use super::Text;
 
 /// A range of bytes in the analysed text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -19,32 +19,45 @@ const SCRIPT_SUFFIXES: [&str; 7] = [
     "script",
 ];
 /// What the names of the other fields hold. Their keys are names, and their values are secret.
-const SECRET_NAME_PARTS: [&str; 8] = [
-    "access_key",
-    "credentials",
-    "env",
-    "httpHeaders",
-    "last-applied",
-    "password",
-    "serveConfig",
-    "UserData",
+const SECRET_NAME_PARTS: [(&str, u32); 8] = [
+    with_letters("access_key"),
+    with_letters("credentials"),
+    with_letters("env"),
+    with_letters("httpHeaders"),
+    with_letters("last-applied"),
+    with_letters("password"),
+    with_letters("serveConfig"),
+    with_letters("UserData"),
 ];
 
 /// Whether a field of this name holds text that may be secret.
 pub fn is_secret_field(name: &str) -> bool {
-    let holds = |part: &str| {
-        name.as_bytes()
-            .windows(part.len())
-            .any(|at| at.eq_ignore_ascii_case(part.as_bytes()))
+    let letters = letters_of(name.as_bytes());
+    let holds = |(part, of_part): (&str, u32)| {
+        let mut windows = name.as_bytes().windows(part.len());
+        of_part & !letters == 0 && windows.any(|at| at.eq_ignore_ascii_case(part.as_bytes()))
     };
     is_script(name) || SECRET_NAME_PARTS.into_iter().any(holds)
 }
 
+/// A bit for each letter in either case, which other bytes share. It rules out most names at once.
+const fn letters_of(mut name: &[u8]) -> u32 {
+    let mut letters = 0;
+    while let [first, rest @ ..] = name {
+        letters |= 1 << (*first % 32);
+        name = rest;
+    }
+    letters
+}
+
+const fn with_letters(part: &str) -> (&str, u32) {
+    (part, letters_of(part.as_bytes()))
+}
+
 fn is_script(name: &str) -> bool {
-    let tail = |length: usize| name.get(name.len().checked_sub(length)?..);
-    SCRIPT_SUFFIXES
-        .iter()
-        .any(|end| tail(end.len()).is_some_and(|tail| tail.eq_ignore_ascii_case(end)))
+    let tail = |length: usize| name.as_bytes().get(name.len().checked_sub(length)?..);
+    let mut suffixes = SCRIPT_SUFFIXES.into_iter().map(str::as_bytes);
+    suffixes.any(|end| tail(end.len()).is_some_and(|tail| tail.eq_ignore_ascii_case(end)))
 }
 
 impl Place {

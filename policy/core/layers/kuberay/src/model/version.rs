@@ -13,24 +13,31 @@ impl RayVersion {
         let text = text.trim_start_matches([' ', '\t', '\n', '\r', '\x0c']);
         let text = text.strip_prefix('v').unwrap_or(text);
         // KubeRay's pattern lets anything follow the numbers, but for a line break.
-        if text.contains('\n') {
+        if text.bytes().any(|byte| byte == b'\n') {
             return None;
         }
-        let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-        let numeric = text.split(|c| !is_numeric(c)).next()?;
-        let mut numbers = Vec::new();
-        for part in numeric.split('.').take_while(|part| !part.is_empty()) {
+        let mut numbers = [0; 3];
+        let mut count = 0;
+        let mut rest = Some(text);
+        while let Some(part) = rest {
+            let (digits, after) =
+                part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
+            if digits.is_empty() {
+                break;
+            }
             // Only the major number may not have a leading zero: `2.09` is read, and `02.9` is not.
-            if numbers.is_empty() && part.len() > 1 && part.starts_with('0') {
+            if count == 0 && digits.len() > 1 && digits.starts_with('0') {
                 return None;
             }
-            numbers.push(part.parse().ok()?);
+            let number = digits.parse().ok()?;
+            if let Some(slot) = numbers.get_mut(count) {
+                *slot = number;
+            }
+            count += 1;
+            rest = after.strip_prefix('.');
         }
-        match numbers[..] {
-            [major, minor] => Some(Self(major, minor, 0)),
-            [major, minor, patch, ..] => Some(Self(major, minor, patch)),
-            _ => None,
-        }
+        let [major, minor, patch] = numbers;
+        (count >= 2).then_some(Self(major, minor, patch))
     }
 }
 

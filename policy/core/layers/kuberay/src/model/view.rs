@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use rayward_base::finding::Locate;
-use rayward_base::tree::{Field, Node, Place};
+use rayward_base::tree::{Field, Node, Place, key};
 
 /// A typed way to look at a field.
 pub trait View<'a>: Copy {
@@ -44,7 +44,7 @@ impl<'a, T: View<'a>> List<'a, T> {
     pub fn named(self, name: &str) -> Option<T> {
         self.0
             .items()
-            .find(|item| item.get("name").str() == Some(name))
+            .find(|item| item.at(key!("name")).str() == Some(name))
             .map(T::over)
     }
 
@@ -52,7 +52,7 @@ impl<'a, T: View<'a>> List<'a, T> {
     pub fn last_named(self, name: &str) -> Option<T> {
         self.0
             .items()
-            .rfind(|item| item.get("name").str() == Some(name))
+            .rfind(|item| item.at(key!("name")).str() == Some(name))
             .map(T::over)
     }
 }
@@ -101,8 +101,9 @@ macro_rules! views {
 
         impl<'a> $view<'a> {$(
             #[doc = concat!("`", $key, "`")]
+            #[cfg_attr(not(target_family = "wasm"), inline(always))]
             pub fn $method(self) -> $crate::model::views!(@type $($type)?) {
-                $crate::model::View::over(self.0.get_fixed($key))
+                $crate::model::View::over(self.0.at(rayward_base::key!($key)))
             }
         )*}
 

@@ -7,7 +7,7 @@ use rayward_base::tree::{Field, Node, node};
 
 use super::object::{Owner, annotate, label};
 use super::{Workload, names};
-use crate::schema;
+use crate::schema::{self, Extent};
 
 /// The RayCluster of a job or service, which inherits its labels and annotations.
 pub(super) fn cluster(parent: Owner<'_>, spec: Field<'_>, target: &Target) -> Node {
@@ -32,12 +32,25 @@ pub(super) fn cluster(parent: Owner<'_>, spec: Field<'_>, target: &Target) -> No
 
 impl Workload {
     /// Creates a child, and returns it as its own reconciler reads it: with the API server's
-    /// defaults once more.
-    pub(super) fn create_child(&mut self, kind: Kind, child: Node) -> Node {
+    /// defaults once more. `source` is the part of this resource that its spec was made from.
+    pub(super) fn create_child(&mut self, kind: Kind, child: Node, source: Field<'_>) -> Node {
+        let specs = child.get("spec").zip(source.node());
+        let is_copy = specs.is_some_and(|(spec, source)| spec.shares_content_with(source));
+        let extent = if is_copy && !self.has_lost_field {
+            Extent::WithoutPodTemplates
+        } else {
+            Extent::Whole
+        };
         // The parent's findings cover the spec, and the rules of stage `pod` the child's metadata.
-        let stored = schema::admit(kind, &child, &self.target, &mut Report::default());
-        let decoded = schema::decode(kind, stored.as_ref().unwrap_or(&child), self.target.release);
+        let stored =
+            schema::admit_within(extent, kind, &child, &self.target, &mut Report::default());
+        let decoded = schema::decode(
+            extent,
+            kind,
+            stored.as_ref().unwrap_or(&child),
+            self.target.release,
+        );
         self.create([child], self.creation);
-        decoded
+        decoded.resource
     }
 }

@@ -1,7 +1,6 @@
 //! All that KubeRay makes of a RayCluster, in its order.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use rayward_base::kube::Kind;
 use rayward_base::settings::Gate;
 use rayward_base::tree::Node;
@@ -23,10 +22,11 @@ impl Workload {
     ) {
         let target = self.target.clone();
         self.cluster = Some(cluster.clone());
-        if gang::sizes_cluster(&ClusterContext::new(Cluster::of(&cluster), &target)) {
+        let mut context = ClusterContext::new(Cluster::of(&cluster), &target);
+        if gang::sizes_cluster(&context) {
             gang::leak_limits(cluster.entry("spec"), target.release);
+            context = ClusterContext::new(Cluster::of(&cluster), &target);
         }
-        let context = ClusterContext::new(Cluster::of(&cluster), &target);
         let creation = self.postpone(
             is_managed_elsewhere(context.spec.managed_by()),
             MANAGED_ELSEWHERE,
@@ -59,7 +59,7 @@ impl Workload {
         let indexes_replicas = context.target.is_on(Gate::MultiHostIndexing);
         // KubeRay counts a group's Pods by their label, so groups of one name share them, even with
         // the head.
-        let mut existing_by_name: HashMap<&str, Existing> = HashMap::new();
+        let mut existing_by_name: HashMap<&str, Existing> = HashMap::default();
         for group in context.spec.groups() {
             let mut pods = pod::build(context, group);
             let name = pods.pod().metadata().labels().get(keys::GROUP).into();

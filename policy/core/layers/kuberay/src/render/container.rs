@@ -1,13 +1,16 @@
 //! Small edits that KubeRay makes to containers and Pods.
 
 use rayward_base::settings::{Change, Target};
-use rayward_base::tree::{Node, Origin, Value, node};
+use rayward_base::tree::{Node, Origin, Text, Value, node};
 
-use crate::model::{Container, Pod, View};
+use crate::model::{Container, EnvVar, Pod, PodSpec, View};
 
 /// An env entry with a value. Go leaves an empty one out.
-pub(super) fn env(name: &str, value: impl Into<Node>) -> Node {
-    let value = value.into();
+pub(super) fn env(name: &'static str, value: impl Into<Node>) -> Node {
+    env_of_node(Text::new_static(name), value.into())
+}
+
+fn env_of_node(name: Text, value: Node) -> Node {
     if value.str() == Some("") {
         return node!({"name": name});
     }
@@ -15,7 +18,8 @@ pub(super) fn env(name: &str, value: impl Into<Node>) -> Node {
 }
 
 /// An env entry that reads a field of its Pod.
-pub(super) fn field_env(name: &str, path: &str) -> Node {
+pub(super) fn field_env(name: &'static str, path: &'static str) -> Node {
+    let [name, path] = [name, path].map(Text::new_static);
     node!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": path}}})
 }
 
@@ -33,7 +37,7 @@ pub(super) fn default_env(
     why: &Origin,
 ) {
     for entry in entries {
-        let name = entry.field().get("name").text();
+        let name = EnvVar::of(&entry).name().text();
         if Container::of(container).env().named(name).is_none() {
             add_env(container, [entry], why);
         }
@@ -82,7 +86,7 @@ pub(super) fn named<'a>(
 /// poisoned, and ignores edits.
 pub(super) fn first(pod: &mut Node) -> &mut Node {
     let spec = pod.entry("spec");
-    if !spec.field().get("containers").has_content() {
+    if !PodSpec::of(spec).containers().has_content() {
         spec.value = Value::Poisoned;
         return spec;
     }
@@ -108,5 +112,5 @@ pub(super) fn bash(options: &str, target: &Target) -> Node {
     } else {
         ""
     };
-    node!(["/bin/bash", (format!("-c{options}{login}")), "--"])
+    node!(["/bin/bash", (["-c", options, login].concat()), "--"])
 }

@@ -82,9 +82,7 @@ impl<'a> ClusterContext<'a> {
 
 /// The full DNS name of a Service in the owner's namespace.
 pub(super) fn service_host(service: &str, owner: Owner<'_>, target: &Target) -> String {
-    format!(
-        "{service}.{}.svc.{}",
-        owner.metadata.namespace().text(),
-        target.operator().cluster_domain
-    )
+    let namespace = owner.metadata.namespace().text();
+    let domain = &target.operator().cluster_domain;
+    [service, ".", namespace, ".svc.", domain].concat()
 }

@@ -46,7 +46,7 @@ impl Workload {
             &node!({"ray.io/cronjob-scheduled-timestamp": "<time>"}).because(&why),
         );
         job.set("spec", *spec.job());
-        let job = self.create_child(Kind::Job, job);
+        let job = self.create_child(Kind::Job, job, *spec.job());
         self.add_job(job);
     }
 }

@@ -51,7 +51,7 @@ impl Workload {
         if !spec.cluster().is_set() {
             return;
         }
-        let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter));
+        let cluster = self.create_child(Kind::Cluster, cluster_of(&submitter), *spec.cluster());
         self.add_cluster(cluster, |workload, context, creation| {
             let creation =
                 creation.later_if(!workload.becomes_ready(), "once the cluster is ready");

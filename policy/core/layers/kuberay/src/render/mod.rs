@@ -37,16 +37,21 @@ use rayward_base::tree::Node;
 pub use services::{head_ports, serve_ports};
 pub use workload::{Creation, MANAGED_ELSEWHERE, RayGroup, Rendered, Workload};
 
+use crate::schema::{Decoded, Extent, decode};
+
 impl Workload {
     /// Works out what KubeRay would create for a stored resource.
     pub fn render(kind: Kind, stored: Node, target: Target) -> Self {
-        let decoded = crate::schema::decode(kind, &stored, target.release);
-        let resource = decoded.clone();
+        let Decoded {
+            resource,
+            has_lost_field,
+        } = decode(Extent::Whole, kind, &stored, target.release);
         let mut workload = Self {
             kind,
             target,
             stored,
-            decoded,
+            decoded: resource.clone(),
+            has_lost_field,
             creation: Creation::Now,
             groups: Vec::new(),
             objects: Vec::new(),

@@ -9,7 +9,9 @@ pub const HASH: &str = "<hash>";
 
 /// A Pod's name before its suffix: the first 50 characters of `prefix`, then the node type.
 pub fn pod(prefix: &str, node_type: &str) -> String {
-    format!("{}-{node_type}", &prefix[..prefix.floor_char_boundary(50)]).to_lowercase()
+    [&prefix[..prefix.floor_char_boundary(50)], node_type]
+        .join("-")
+        .to_lowercase()
 }
 
 /// The name of a Role, Secret or the like: the last 50 characters, made to start with a letter.
@@ -21,7 +23,7 @@ pub fn short(name: &str) -> String {
 
 /// The value of the `ray.io/identifier` label.
 pub fn identifier(name: &str, node_type: &str) -> String {
-    tail(&format!("{name}-{node_type}"), 63, is_punctuation)
+    tail(&[name, "-", node_type].concat(), 63, is_punctuation)
 }
 
 /// The last `length` bytes of `text`, with an `r` in place of a first character that is `unfit`:

@@ -36,7 +36,7 @@ impl<'a> Owner<'a> {
 
     /// The owner's name with a suffix after a dash.
     pub fn suffixed(self, suffix: &str) -> Node {
-        self.derive(format!("{}-{suffix}", self.name()))
+        self.derive([self.name(), "-", suffix].concat())
     }
 
     /// The name of one of the owner's Services. Where KubeRay does not limit the owner's name, it
@@ -73,10 +73,12 @@ impl<'a> Owner<'a> {
             .metadata
             .name()
             .causes("KubeRay makes the resource the owner, so that this is deleted with it");
-        metadata.set_default("ownerReferences", Node::list([]).because(&why));
-        metadata
-            .entry("ownerReferences")
-            .push(reference.because(&why));
+        let reference = reference.because(&why);
+        if metadata.field().get("ownerReferences").is_absent() {
+            metadata.set("ownerReferences", node!([reference]).because(&why));
+        } else {
+            metadata.entry("ownerReferences").push(reference);
+        }
     }
 
     /// The labels that lead from a child back to this RayJob or RayService.

@@ -37,7 +37,7 @@ impl Workload {
             .cluster()
             .causes("KubeRay notes this to notice a later change");
         annotate(&mut cluster, &stamps.because(&why));
-        let cluster = self.create_child(Kind::Cluster, cluster);
+        let cluster = self.create_child(Kind::Cluster, cluster, *spec.cluster());
         self.add_cluster(cluster, |workload, context, creation| {
             if upgrades_incrementally(spec, context.target) {
                 // The Gateway splits traffic between clusters, so each has its own Serve Service.

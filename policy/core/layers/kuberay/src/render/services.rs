@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Change, Release};
-use rayward_base::tree::{Field, Node, Origin, node};
+use rayward_base::tree::{Field, Node, Origin, Text, node};
 
 use super::context::ClusterContext;
 use super::object::{Owner, annotate, kuberay_labels, label};
@@ -21,38 +21,45 @@ pub(super) const METRICS_PORT: i64 = 8080;
 
 /// The ports of the head's Service, by name: the head container's or, if it lists none, Ray's usual
 /// ones.
-pub fn head_ports(spec: ClusterSpec<'_>) -> BTreeMap<String, Node> {
+pub fn head_ports(spec: ClusterSpec<'_>) -> BTreeMap<Text, Node> {
+    head_ports_named(spec, &|_| true)
+}
+
+fn head_ports_named(
+    spec: ClusterSpec<'_>,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> BTreeMap<Text, Node> {
     let container = spec.head().ray_container();
     let mut ports = BTreeMap::new();
     for port in container.ports().iter() {
-        let why = port.causes("KubeRay exposes each port of the head's Ray container");
-        let number = port.number().int().unwrap_or(0);
         let name = match port.name().node() {
             Some(given) => given.clone(),
-            None => format!("{number}-port").into(),
+            None => format!("{}-port", port.number().int().unwrap_or(0)).into(),
         };
-        let key = name.field().text().to_owned();
-        let exposed = node!({"name": name, "port": (port.number())});
-        ports.insert(key, exposed.because(&why));
+        let key = Text::from(name.field().text());
+        if is_wanted(&key) {
+            let why = port.causes("KubeRay exposes each port of the head's Ray container");
+            let exposed = node!({"name": name, "port": (port.number())});
+            ports.insert(key, exposed.because(&why));
+        }
     }
     let why = container.causes(
         "KubeRay exposes Ray's usual ports if the head's container lists none, and always \
          `metrics`",
     );
-    let usual = |name: &str, number: i64| node!({"name": name, "port": number}).because(&why);
-    if ports.is_empty() {
-        for (name, number) in [
-            ("client", 10001),
-            ("dashboard", DASHBOARD_PORT),
-            ("gcs-server", 6379),
-            ("serve", SERVE_PORT),
-        ] {
-            ports.insert(name.into(), usual(name, number));
+    let is_listed = container.ports().iter().len() > 0;
+    for (name, number) in [
+        ("client", 10001),
+        ("dashboard", DASHBOARD_PORT),
+        ("gcs-server", 6379),
+        ("serve", SERVE_PORT),
+        ("metrics", METRICS_PORT),
+    ] {
+        if (!is_listed || name == "metrics") && is_wanted(name) {
+            let usual = || node!({"name": name, "port": number}).because(&why);
+            ports.entry(Text::new_static(name)).or_insert_with(usual);
         }
     }
-    ports
-        .entry("metrics".into())
-        .or_insert_with(|| usual("metrics", METRICS_PORT));
     ports
 }
 
@@ -60,11 +67,7 @@ pub fn head_ports(spec: ClusterSpec<'_>) -> BTreeMap<String, Node> {
 pub fn serve_ports(spec: ClusterSpec<'_>, release: Release) -> Vec<Node> {
     let serves =
         |name: &str| name == "serve" || (name.starts_with("serve-") && release >= Release::V1_6);
-    head_ports(spec)
-        .into_iter()
-        .filter(|(name, _)| serves(name))
-        .map(|(_, port)| port)
-        .collect()
+    head_ports_named(spec, &serves).into_values().collect()
 }
 
 /// A Service made from the user's `headService` or `serveService`, which may be absent.
@@ -112,9 +115,10 @@ fn head_base(context: &ClusterContext<'_>, owner: Owner<'_>) -> Node {
     });
     selector.overlay(kuberay_labels(&why).entries());
     spec.set("selector", selector.because(&why));
+    let ports = spec.entry("ports");
     for mut port in head_ports(context.spec).into_values() {
         port.set("appProtocol", node!("tcp").because(&why));
-        spec.entry("ports").push(port);
+        ports.push(port);
     }
     let is_internal = matches!(head.service_type().text(), "" | "ClusterIP");
     if head.head_service().is_absent()

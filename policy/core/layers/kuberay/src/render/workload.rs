@@ -73,6 +73,8 @@ pub struct RayGroup {
     pub creation: Creation,
     /// The index of its first replica, which is 0 unless an earlier group has the same name.
     pub(super) first_replica: i64,
+    /// The group's Ray container, unless it is absent. Most rules start from there.
+    pub(super) written_container: Option<Node>,
 }
 
 impl RayGroup {
@@ -89,6 +91,14 @@ impl RayGroup {
     /// The rendered Ray container.
     pub fn ray_container(&self) -> Container<'_> {
         self.pod().ray_container()
+    }
+
+    /// The Ray container as the manifest has it.
+    pub fn written_container(&self) -> Container<'_> {
+        match &self.written_container {
+            Some(container) => Container::of(container),
+            None => self.group().ray_container(),
+        }
     }
 
     /// A final parameter of `ray start`. Its place is in the manifest's `rayStartParams` if the
@@ -134,6 +144,8 @@ pub struct Workload {
     pub groups: Vec<RayGroup>,
     /// Everything else, in the order of creation.
     pub objects: Vec<Rendered>,
+    /// Whether decoding has dropped a field that the API server would give back to a child.
+    pub(super) has_lost_field: bool,
     /// The RayJob: the resource itself, or a RayCronJob's child.
     pub(super) job: Option<Node>,
     /// The RayCluster: the resource itself, or the child of a job or service.

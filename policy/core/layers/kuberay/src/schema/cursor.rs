@@ -3,7 +3,7 @@
 use rayward_base::finding::suggest;
 use rayward_base::kube::Kind;
 use rayward_base::settings::Release;
-use rayward_base::tree::{Node, Step, Value};
+use rayward_base::tree::{Key, Node, Step, Text, Value};
 
 use super::retype::unquoted;
 use super::table::{Constraint, Form, Property, ROOTS, Shape};
@@ -89,16 +89,46 @@ impl Schema {
 
     /// Those of them that every stored map has: the required ones, and those with a default.
     pub(super) fn stored_fields(self) -> impl Iterator<Item = &'static Property> {
-        self.properties().iter().filter(move |property| {
-            (property.required || property.default.is_some()) && property.is_in(self.release)
-        })
+        self.never_absent()
+            .filter(|property| property.required || property.default.is_some())
+    }
+
+    /// Those, and the quantities that Go writes even if they were absent.
+    pub(super) fn never_absent(self) -> impl Iterator<Item = &'static Property> {
+        let positions = match self.form() {
+            Form::Object(record) => record.never_absent,
+            _ => &[],
+        };
+        let properties = positions.iter();
+        properties
+            .map(move |position| &self.properties()[usize::from(*position)])
+            .filter(move |property| property.is_in(self.release))
     }
 
     /// The field with exactly this name.
     pub fn field(self, name: &str) -> Option<&'static Property> {
-        self.properties()
-            .iter()
-            .find(|property| property.name == name && property.is_in(self.release))
+        let mut candidates = self.properties_from(Key::bucket_of(name)).iter();
+        candidates.find(|property| property.name() == name && property.is_in(self.release))
+    }
+
+    /// The same for the key of an entry, which is quicker.
+    #[inline]
+    pub fn field_of(self, key: &Text) -> Option<&'static Property> {
+        let mut candidates = self.properties_from(key.bucket()).iter();
+        candidates.find(|property| key.is(&property.key) && property.is_in(self.release))
+    }
+
+    /// The fields of all releases, from the first of a bucket on.
+    fn properties_from(self, bucket: usize) -> &'static [Property] {
+        match self.form() {
+            Form::Object(record) => &record.properties[record.starts[bucket].into()..],
+            _ => &[],
+        }
+    }
+
+    /// Whether this is the template of a Pod.
+    pub(super) fn is_pod_template(self) -> bool {
+        matches!(self.form(), Form::Object(record) if record.name == "PodTemplateSpec")
     }
 
     /// The schema of one of [`Self::fields`].
@@ -132,7 +162,7 @@ impl Schema {
     /// other type.
     pub(super) fn record_name(self) -> &'static str {
         match self.form() {
-            Form::Object(record) => record.name.trim_start_matches("v1alpha1."),
+            Form::Object(record) => record.name.strip_prefix("v1alpha1.").unwrap_or(record.name),
             _ => "",
         }
     }
@@ -148,7 +178,7 @@ impl Schema {
             }
             (Value::Map(entries), None) if matches!(form, Form::Object(_)) => {
                 let is_field =
-                    |key: &str| suggest(key, self.fields().map(|field| field.name)).is_some();
+                    |key: &str| suggest(key, self.fields().map(|field| field.name())).is_some();
                 entries.is_empty() || entries.iter().any(|(key, _)| is_field(key))
             }
             (Value::Str(text), _) => {

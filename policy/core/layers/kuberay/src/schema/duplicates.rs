@@ -30,13 +30,16 @@ env:
     }
 }
 
-/// Reports each item that repeats an earlier one, and poisons its key.
-pub(super) fn check(node: &mut Node, schema: Schema, report: &mut Report) {
+/// Reports each item that repeats an earlier one. If any does, returns the list with their keys
+/// poisoned.
+pub(super) fn check(node: &Node, schema: Schema, report: &mut Report) -> Option<Node> {
+    let mut poisoned: Option<Node> = None;
     for constraint in schema.constraints() {
         let Constraint::UniqueBy(keys) = *constraint else {
             continue;
         };
-        for repeat in repeats(node.items(), keys) {
+        for repeat in repeats(poisoned.as_ref().unwrap_or(node).items(), keys) {
+            let node = poisoned.get_or_insert_with(|| node.clone());
             let place = report_repeat(node, repeat, keys, report);
             let Some(item) = node.item_mut(repeat.index) else {
                 continue;
@@ -47,6 +50,7 @@ pub(super) fn check(node: &mut Node, schema: Schema, report: &mut Report) {
             }
         }
     }
+    poisoned
 }
 
 /// The values that tell an item from the others.

@@ -115,7 +115,7 @@ pub(super) fn check_patch(kind: Kind, stored: &mut Node, target: &Target, report
 }
 
 fn report_missing(field: &MissingField, report: &mut Report) {
-    let name = field.property.name;
+    let name = field.property.name();
     let owner = field.place.parent().map(describe_place).unwrap_or_default();
     let form = field.property.shape.form.describe();
     let message = format!("{owner} has no `{name}`, which the API server requires");

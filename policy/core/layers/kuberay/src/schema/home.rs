@@ -157,7 +157,7 @@ fn emptied_map(resource: Resource<'_>, path: &[Step], key: &str, value: &Node) -
         return None;
     }
     Some(Home {
-        path: [path, &[Step::Key(property.name.into())]].concat(),
+        path: [path, &[Step::Key(property.name().into())]].concat(),
         has_room: true,
         is_certain: false,
         needs: None,
@@ -184,15 +184,15 @@ impl Search<'_> {
             return;
         }
         for property in schema.fields() {
-            if self.is_ruled_out(map, schema, property.name) {
+            if self.is_ruled_out(map, schema, property.name()) {
                 continue;
             }
-            let field = map.get(property.name);
+            let field = map.get(property.name());
             let below = schema.below(property);
-            if property.name == self.key && self.resembles(below.form()) {
+            if property.name() == self.key && self.resembles(below.form()) {
                 self.add_candidate(field, below, distance);
             }
-            let step = Step::Key(property.name.into());
+            let step = Step::Key(property.name().into());
             if came_from == Some(&step) {
                 continue;
             }

@@ -180,7 +180,7 @@ impl<'a> Resource<'a> {
             .root
             .at(path)?
             .fields()
-            .map(|field| field.name)
+            .map(|field| field.name())
             .filter(|name| {
                 let lower = name.to_lowercase();
                 (lower.starts_with(&key) || lower.ends_with(&key))
@@ -205,7 +205,7 @@ impl<'a> Resource<'a> {
     /// `groupName`.
     fn correction(self, path: &[Step], key: &str) -> Option<Correction> {
         let fields = self.root.at(path)?.fields();
-        let names = fields.clone().map(|field| field.name);
+        let names = fields.clone().map(|field| field.name());
         if let Some(name) = suggest(key, names.clone()) {
             let others = names.filter(|other| *other != name);
             let is_certain = name.eq_ignore_ascii_case(key) || suggest(key, others).is_none();
@@ -216,8 +216,8 @@ impl<'a> Resource<'a> {
         }
         let key = key.to_lowercase();
         let mut missing = fields
-            .filter(|field| field.is_required() && self.field(path).get(field.name).is_absent());
-        let field = missing.find(|field| field.name.to_lowercase().contains(&key))?;
-        Some(Correction::guess(field.name))
+            .filter(|field| field.is_required() && self.field(path).get(field.name()).is_absent());
+        let field = missing.find(|field| field.name().to_lowercase().contains(&key))?;
+        Some(Correction::guess(field.name()))
     }
 }

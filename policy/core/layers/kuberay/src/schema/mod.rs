@@ -23,16 +23,40 @@ mod walk;
 mod wording;
 
 pub use cursor::{ApiVersion, Schema};
-pub use decode::decode;
+pub(crate) use decode::{Decoded, decode};
 use rayward_base::finding::{Report, Rule, Rules};
 use rayward_base::kube::Kind;
 use rayward_base::settings::Target;
 use rayward_base::tree::Node;
 pub use table::{Constraint, Form, Property, Record, Relation, Shape};
 
+/// How much of a resource a pass covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// For a child whose Pod templates are known to come through as they are.
+    WithoutPodTemplates,
+}
+
+impl Extent {
+    fn leaves_out(self, schema: Schema) -> bool {
+        self == Self::WithoutPodTemplates && schema.is_pod_template()
+    }
+}
+
 /// The object as the API server would store it, with each value that it would refuse reported and
 /// poisoned. `None` if nothing of it can be used.
 pub fn admit(kind: Kind, object: &Node, target: &Target, report: &mut Report) -> Option<Node> {
+    admit_within(Extent::Whole, kind, object, target, report)
+}
+
+pub(crate) fn admit_within(
+    extent: Extent,
+    kind: Kind,
+    object: &Node,
+    target: &Target,
+    report: &mut Report,
+) -> Option<Node> {
     let release = target.release;
     let object = &identity::respell_keys(object, report);
     let version = identity::check(kind, object.field(), release, report)?;
@@ -43,8 +67,8 @@ pub fn admit(kind: Kind, object: &Node, target: &Target, report: &mut Report) ->
     object.entry("apiVersion").value = Node::from(ApiVersion::V1.name()).value;
     object.entry("kind").value = Node::from(kind.name()).value;
 
-    let mut walk = walk::Walk::new(target.settings.kubernetes, report);
-    let mut stored = walk.value(&object, root);
+    let mut walk = walk::Walk::new(target.settings.kubernetes, extent, report);
+    let mut stored = walk.stored(&object, root);
     let walk::Walk {
         unknown, missing, ..
     } = walk;

@@ -84,16 +84,16 @@ gcsFaultToleranceOptions:
     }
 }
 
-/// Reports the first relation that the map breaks, and poisons the map.
-pub(super) fn check(node: &mut Node, schema: Schema, report: &mut Report) {
+/// Reports the first relation that the map breaks, and returns the poison for the map.
+pub(super) fn check(node: &Node, schema: Schema, report: &mut Report) -> Option<Node> {
     for constraint in schema.constraints() {
         if let Constraint::Relation(relation) = *constraint
             && report_if_broken(node.field(), relation, report)
         {
-            *node = report.poison(node.origin.place.clone());
-            return;
+            return Some(report.poison(node.origin.place.clone()));
         }
     }
+    None
 }
 
 fn report_if_broken(map: Field<'_>, relation: Relation, report: &mut Report) -> bool {

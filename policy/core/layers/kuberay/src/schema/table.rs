@@ -1,7 +1,7 @@
 //! The field tables, which `build.rs` compiles from `schemas/fields.json`.
 
 use rayward_base::settings::Release;
-use rayward_base::tree::Value;
+use rayward_base::tree::{Key, Value};
 
 include!(concat!(env!("OUT_DIR"), "/fields.rs"));
 
@@ -93,13 +93,27 @@ pub struct Record {
     /// The fields of all releases, sorted by name. A field that changed is there once for each of
     /// its forms.
     pub(super) properties: &'static [Property],
+    /// The positions of those that are required, that have a default, or that are quantities which
+    /// Go writes even if they were absent.
+    pub(super) never_absent: &'static [u8],
+    /// For each bucket of keys, the position of its first field.
+    pub(super) starts: [u8; Key::BUCKETS],
+}
+
+const fn starts_of_buckets(names: &[&str]) -> [u8; Key::BUCKETS] {
+    let mut position = names.len();
+    let mut starts = [position as u8; Key::BUCKETS];
+    while position > 0 {
+        position -= 1;
+        starts[Key::bucket_of(names[position])] = position as u8;
+    }
+    starts
 }
 
 /// A field of a struct.
 #[derive(Debug)]
 pub struct Property {
-    /// Its key.
-    pub name: &'static str,
+    pub(super) key: Key,
     /// What its value must be.
     pub shape: &'static Shape,
     pub(super) required: bool,
@@ -128,6 +142,11 @@ pub(super) enum Zero {
 }
 
 impl Property {
+    /// Its key.
+    pub fn name(&self) -> &'static str {
+        self.key.text()
+    }
+
     /// Whether the user must write it.
     pub fn is_required(&self) -> bool {
         self.required && self.default.is_none()

@@ -21,31 +21,38 @@ rules! {
     }
 }
 
-/// The value as it reaches the API server, unless it has the wrong type.
-pub(super) fn check(node: &Node, schema: Schema, report: &mut Report) -> Option<Value> {
-    let value = as_sent(&node.value);
-    let form = schema.form();
-    if form.takes(&value) {
-        return Some(value);
+/// Whether a node has the right type, given what [`as_sent`] makes of it.
+#[inline]
+pub(super) fn check(node: &Node, sent: Option<&Node>, schema: Schema, report: &mut Report) -> bool {
+    let value = &sent.unwrap_or(node).value;
+    let is_taken = schema.form().takes(value);
+    if !is_taken {
+        report_wrong_type(node, value, schema, report);
     }
-    let field = describe_place(&node.origin.place);
-    let wanted = form.describe();
-    let message = format!(
-        "{field} is {}, but the API server takes only {wanted}",
-        describe_type(&value)
-    );
-    advise(report.add(&WRONG_TYPE, node, message), node, schema);
-    None
+    is_taken
 }
 
-/// JSON has one kind of number, so `2.0` arrives as `2`.
-fn as_sent(value: &Value) -> Value {
-    match *value {
-        Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
-            Value::Int(number as i64)
-        }
-        _ => value.clone(),
-    }
+#[cold]
+fn report_wrong_type(node: &Node, value: &Value, schema: Schema, report: &mut Report) {
+    let field = describe_place(&node.origin.place);
+    let wanted = schema.form().describe();
+    let message = format!(
+        "{field} is {}, but the API server takes only {wanted}",
+        describe_type(value)
+    );
+    advise(report.add(&WRONG_TYPE, node, message), node, schema);
+}
+
+/// The node as it arrives, if that differs. JSON has one kind of number, so `2.0` arrives as `2`.
+pub(super) fn as_sent(node: &Node) -> Option<Node> {
+    let Value::Float(number) = node.value else {
+        return None;
+    };
+    let is_whole = number.fract() == 0.0 && number.abs() < i64::MAX as f64;
+    is_whole.then(|| Node {
+        value: Value::Int(number as i64),
+        origin: node.origin.clone(),
+    })
 }
 
 /// Never the value itself, which may be a secret.

@@ -93,13 +93,13 @@ const INT32: [Constraint; 2] = [
     Constraint::Maximum(i32::MAX as i64),
 ];
 
-/// The node itself, or poison if it is reported.
+/// The poison that takes the place of a node, if that is reported.
 pub(super) fn check(
-    node: Node,
+    node: &Node,
     schema: Schema,
     kubernetes: Option<Kubernetes>,
     report: &mut Report,
-) -> Node {
+) -> Option<Node> {
     let form = schema.form();
     let is_int32 = matches!(form, Form::Int32);
     // The tables leave out the constraints that a type implies.
@@ -111,13 +111,11 @@ pub(super) fn check(
         &[]
     };
     for constraint in schema.constraints().iter().chain(implied) {
-        if report_if_broken(&node, form, *constraint, report) {
-            return report.poison(node.origin.place);
+        if report_if_broken(node, form, *constraint, report) {
+            return Some(report.poison(node.origin.place.clone()));
         }
     }
-    let Some(Undecodable { fault, help }) = undecodable(&node.value, form) else {
-        return node;
-    };
+    let Undecodable { fault, help } = undecodable(&node.value, form)?;
     let mut message = format!(
         "{} {fault}: the API server stores it, but KubeRay cannot read it",
         describe_place(&node.origin.place)
@@ -125,12 +123,12 @@ pub(super) fn check(
     if is_int32 && kubernetes.is_none() {
         message += &format!(" (from Kubernetes {FIRST_TO_CHECK_INT32}, the API server refuses it)");
     }
-    report.add(&UNDECODABLE_VALUE, &node, message).help(help);
+    report.add(&UNDECODABLE_VALUE, node, message).help(help);
     // `Report::poison` would silence this very finding, which is of a later stage.
-    Node {
+    Some(Node {
         value: Value::Poisoned,
-        ..node
-    }
+        origin: node.origin.clone(),
+    })
 }
 
 fn report_if_broken(node: &Node, form: Form, constraint: Constraint, report: &mut Report) -> bool {

@@ -1,14 +1,12 @@
 //! One pass over a resource along its schema: check each value, drop nulls and unknown fields, fill
 //! in defaults.
 
-use std::rc::Rc;
-
 use rayward_base::finding::Report;
 use rayward_base::settings::Kubernetes;
-use rayward_base::tree::{Node, Place, Step, Text, Value};
+use rayward_base::tree::{Node, Place, Revision, Step, Text, Value};
 
 use super::table::{Form, Property};
-use super::{Schema, duplicates, relations, types, values};
+use super::{Extent, Schema, duplicates, relations, types, values};
 
 /// The keys of one map that its schema does not know.
 pub(super) struct UnknownKeys<'a> {
@@ -25,120 +23,152 @@ pub(super) struct MissingField {
     pub property: &'static Property,
 }
 
+/// A [`Step`] that borrows its key.
+#[derive(Clone, Copy)]
+enum Turn<'a> {
+    Key(&'a Text),
+    Index(usize),
+}
+
 /// One pass. It only collects unknown keys and missing fields, since one may explain the other.
+///
+/// Most values are stored as they are. For those its methods return `None`, and copy nothing.
 pub(super) struct Walk<'a, 'r> {
     report: &'r mut Report,
     kubernetes: Option<Kubernetes>,
-    path: Vec<Step>,
+    extent: Extent,
+    path: Vec<Turn<'a>>,
     pub unknown: Vec<UnknownKeys<'a>>,
     pub missing: Vec<MissingField>,
 }
 
 impl<'a, 'r> Walk<'a, 'r> {
-    pub fn new(kubernetes: Option<Kubernetes>, report: &'r mut Report) -> Self {
+    pub fn new(kubernetes: Option<Kubernetes>, extent: Extent, report: &'r mut Report) -> Self {
         Self {
             report,
             kubernetes,
-            path: Vec::new(),
+            extent,
+            path: Vec::with_capacity(16),
             unknown: Vec::new(),
             missing: Vec::new(),
         }
     }
 
     /// The value as it would be stored, or poison.
-    pub fn value(&mut self, node: &'a Node, schema: Schema) -> Node {
-        if node.field().is_poisoned() {
-            return node.clone();
-        }
-        let Some(value) = types::check(node, schema, self.report) else {
-            return self.report.poison(node.origin.place.clone());
-        };
-        let unknown_before = self.unknown.len();
-        let value = match (schema.form(), schema.element()) {
-            (Form::Object(_), _) => Value::Map(Rc::new(self.object(node, schema))),
-            (Form::Map(_), Some(element)) => Value::Map(Rc::new(self.map(node, element))),
-            (Form::List(_), Some(element)) => Value::List(Rc::new(self.list(node, element))),
-            _ => value,
-        };
-        let mut stored = Node {
-            value,
-            origin: node.origin.clone(),
-        };
-        duplicates::check(&mut stored, schema, self.report);
-        // An unknown key in or below this map may be the very field that a relation asks for.
-        if self.unknown.len() == unknown_before {
-            relations::check(&mut stored, schema, self.report);
-        }
-        values::check(stored, schema, self.kubernetes, self.report)
+    pub fn stored(&mut self, node: &'a Node, schema: Schema) -> Node {
+        self.value(node, schema).unwrap_or_else(|| node.clone())
     }
 
-    fn below(&mut self, step: impl FnOnce() -> Step, node: &'a Node, schema: Schema) -> Node {
+    fn value(&mut self, node: &'a Node, schema: Schema) -> Option<Node> {
+        if node.field().is_poisoned() || self.extent.leaves_out(schema) {
+            return None;
+        }
+        let sent = types::as_sent(node);
+        if !types::check(node, sent.as_ref(), schema, self.report) {
+            return Some(self.report.poison(node.origin.place.clone()));
+        }
+        let unknown_before = self.unknown.len();
+        let mut stored = match (schema.form(), schema.element()) {
+            (Form::Object(_), _) => self.object(node, schema),
+            (Form::Map(_), Some(element)) => self.map(node, element),
+            (Form::List(_), Some(element)) => self.list(node, element),
+            _ => sent,
+        };
+        if !schema.constraints().is_empty() {
+            let current = stored.as_ref().unwrap_or(node);
+            stored = duplicates::check(current, schema, self.report).or(stored);
+            // An unknown key in or below this map may be the very field that a relation asks for.
+            if self.unknown.len() == unknown_before {
+                let current = stored.as_ref().unwrap_or(node);
+                stored = relations::check(current, schema, self.report).or(stored);
+            }
+        }
+        // Nothing is asked of a list or a map as such.
+        let is_free =
+            schema.constraints().is_empty() && matches!(node.value, Value::List(_) | Value::Map(_));
+        if is_free {
+            return stored;
+        }
+        let current = stored.as_ref().unwrap_or(node);
+        values::check(current, schema, self.kubernetes, self.report).or(stored)
+    }
+
+    #[inline]
+    fn below(&mut self, turn: Turn<'a>, node: &'a Node, schema: Schema) -> Option<Node> {
         // Most values are strings that may be anything.
         let is_any_string =
             matches!(schema.form(), Form::String) && schema.constraints().is_empty();
-        if is_any_string && node.str().is_some() {
-            return node.clone();
+        if is_any_string && matches!(node.value, Value::Str(_)) {
+            return None;
         }
-        self.path.push(step());
+        self.path.push(turn);
         let stored = self.value(node, schema);
         self.path.pop();
         stored
     }
 
-    fn list(&mut self, node: &'a Node, element: Schema) -> Vec<Node> {
-        node.items()
-            .iter()
-            .enumerate()
-            .map(|(index, item)| self.below(|| Step::Index(index), item, element))
-            .collect()
+    fn list(&mut self, node: &'a Node, element: Schema) -> Option<Node> {
+        let mut indices = 0..;
+        node.with_items_revised(|item| self.below(Turn::Index(indices.next()?), item, element))
     }
 
     /// A map with free keys, without its nulls.
-    fn map(&mut self, node: &'a Node, element: Schema) -> Vec<(Text, Node)> {
-        let mut stored = Vec::with_capacity(node.entries().len());
-        for (key, entry) in node.entries() {
-            if !entry.field().is_absent() {
-                let value = self.below(|| Step::Key(key.clone()), entry, element);
-                stored.push((key.clone(), value));
+    fn map(&mut self, node: &'a Node, element: Schema) -> Option<Node> {
+        let mut revision = Revision::of(node);
+        for (index, (key, entry)) in node.entries().iter().enumerate() {
+            if entry.field().is_absent() {
+                revision.remove(index);
+            } else if let Some(stored) = self.below(Turn::Key(key), entry, element) {
+                revision.replace(index, stored);
             }
         }
-        stored
+        revision.finish()
     }
 
-    fn object(&mut self, node: &'a Node, schema: Schema) -> Vec<(Text, Node)> {
-        let mut stored = Vec::with_capacity(node.entries().len());
+    fn object(&mut self, node: &'a Node, schema: Schema) -> Option<Node> {
+        let mut revision = Revision::of(node);
         let mut unknown = Vec::new();
-        for entry @ (key, child) in node.entries() {
-            match schema.field(key) {
-                None => unknown.push(entry),
-                Some(_) if child.field().is_absent() => {}
-                Some(property) => {
-                    let value =
-                        self.below(|| Step::Key(key.clone()), child, schema.below(property));
-                    stored.push((key.clone(), value));
-                }
+        for (index, entry @ (key, child)) in node.entries().iter().enumerate() {
+            let Some(property) = schema.field_of(key) else {
+                unknown.push(entry);
+                revision.remove(index);
+                continue;
+            };
+            if child.field().is_absent() {
+                revision.remove(index);
+            } else if let Some(stored) = self.below(Turn::Key(key), child, schema.below(property)) {
+                revision.replace(index, stored);
             }
         }
         if !unknown.is_empty() {
             self.unknown.push(UnknownKeys {
-                path: self.path.clone(),
+                path: self.steps(),
                 entries: unknown,
             });
         }
         for property in schema.stored_fields() {
-            if node.field().get(property.name).is_absent() {
+            if node.field().at(&property.key).is_absent() {
                 let filled =
                     default(node, property).unwrap_or_else(|| self.note_missing(node, property));
-                stored.push((property.name.into(), filled));
+                revision.add(property.name(), filled);
             }
         }
-        stored
+        revision.finish()
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let step = |turn: &Turn<'_>| match *turn {
+            Turn::Key(key) => Step::Key(key.clone()),
+            Turn::Index(index) => Step::Index(index),
+        };
+        self.path.iter().map(step).collect()
     }
 
     /// Returns the poison that stands in for the field.
     fn note_missing(&mut self, parent: &Node, property: &'static Property) -> Node {
-        let place = parent.field().get(property.name).place();
-        let path = [&self.path[..], &[Step::Key(property.name.into())]].concat();
+        let place = parent.field().get(property.name()).place();
+        let mut path = self.steps();
+        path.push(Step::Key(property.name().into()));
         self.missing.push(MissingField {
             path,
             place: place.clone(),
@@ -153,7 +183,7 @@ fn default(parent: &Node, property: &Property) -> Option<Node> {
     let value = property.default()?;
     let origin = parent
         .field()
-        .get(property.name)
+        .get(property.name())
         .causes("The API server fills in this default.");
     Some(Node { value, origin })
 }
@@ -161,26 +191,35 @@ fn default(parent: &Node, property: &Property) -> Option<Node> {
 /// Makes a stored value that of another API version, unchecked: it loses unknown fields and gains
 /// defaults.
 pub(super) fn convert(node: &mut Node, schema: Schema) {
+    if let Some(converted) = converted(node, schema) {
+        *node = converted;
+    }
+}
+
+/// `None` if the node stays as it is.
+fn converted(node: &Node, schema: Schema) -> Option<Node> {
     match (schema.form(), schema.element()) {
-        (Form::List(_), Some(element)) => {
-            for item in node.items_mut().into_iter().flatten() {
-                convert(item, element);
-            }
-        }
-        (Form::Object(_), _) => {
-            let Some(entries) = node.entries_mut() else {
-                return;
-            };
-            entries.retain(|(key, _)| schema.field(key).is_some());
-            for (key, child) in entries {
-                if let Some(property) = schema.field(key) {
-                    convert(child, schema.below(property));
+        (Form::List(_), Some(element)) => node.with_items_revised(|item| converted(item, element)),
+        (Form::Object(_), _) if matches!(node.value, Value::Map(_)) => {
+            let mut revision = Revision::of(node);
+            for (index, (key, child)) in node.entries().iter().enumerate() {
+                let Some(property) = schema.field_of(key) else {
+                    revision.remove(index);
+                    continue;
+                };
+                if let Some(new) = converted(child, schema.below(property)) {
+                    revision.replace(index, new);
                 }
             }
             for property in schema.stored_fields() {
-                node.set_default(property.name, default(node, property));
+                if node.get(property.name()).is_none()
+                    && let Some(default) = default(node, property)
+                {
+                    revision.add(property.name(), default);
+                }
             }
+            revision.finish()
         }
-        _ => {}
+        _ => None,
     }
 }

@@ -64,7 +64,7 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     // People also leave out the role, or expect a Service for Serve where KubeRay makes none.
     let own_name = context.workload.metadata().name().text();
     for suffix in ["svc", "serve-svc", "head-svc"] {
-        let guess = format!("{own_name}-{suffix}");
+        let guess = [own_name, "-", suffix].concat();
         if !lookup::is_made_for(context.workload, ObjectKind::SERVICE, &guess) {
             check_routes_near(&guess, main, context, report);
         }
@@ -74,16 +74,15 @@ pub(super) fn check(context: &Context, report: &mut Report) {
 /// Checks the routes to `name` and to names near it, which are all meant for `service`.
 fn check_routes_near(name: &str, service: Service<'_>, context: &Context, report: &mut Report) {
     let neighbours = context.neighbours;
-    let routes_in = |namespace| {
-        let mut routes = neighbours.near(Relation::RoutesTo, ObjectKind::SERVICE, name, namespace);
-        let exact = neighbours.related(Relation::RoutesTo, ObjectKind::SERVICE, name, namespace);
-        routes.extend(exact.into_iter().map(|route| (name, route)));
-        routes
-    };
+    let routes_in =
+        |namespace| neighbours.at_or_near(Relation::RoutesTo, ObjectKind::SERVICE, name, namespace);
+    let mut routes = routes_in(None);
     // Where the workload has routes beside it, those of other namespaces are for other workloads.
-    let mut routes = routes_in(lookup::namespace(context.workload));
-    if routes.is_empty() {
-        routes = routes_in(None);
+    if !routes.is_empty() {
+        let beside = routes_in(lookup::namespace(context.workload));
+        if !beside.is_empty() {
+            routes = beside;
+        }
     }
     for (target, route) in routes {
         let object = route.object();

@@ -74,11 +74,16 @@ pub(super) fn check(container: Container, spec: PodSpec, faults: &mut Faults) {
 
 /// The message leaves the name out: what follows an `=` in it is a value.
 fn check_name(name: Field, check: &mut Check) {
+    let is_allowed = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'=');
+    // Unlike `all`, a fold can test many bytes at once.
+    if (name.text().bytes()).fold(true, |all, byte| all & is_allowed(byte)) {
+        return;
+    }
     if name.text().contains('=') {
         check
             .refuse(name, "the name of a variable contains `=`")
             .help("put what follows the `=` under `value`");
-    } else if !name.text().bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    } else {
         check.refuse(
             name,
             "the name of a variable contains a character that is not printable ASCII",
@@ -184,18 +189,15 @@ fn name_prefix(text: &str) -> Verdict {
 pub(super) fn check_field_ref(reference: FieldRef, fields: &[&str], check: &mut Check) {
     check.one_of(reference.api_version(), &["v1"]);
     let path = reference.path();
-    // `metadata.labels['app']` is split into `metadata.labels` and `app`.
-    let subscripted = path
-        .text()
-        .strip_suffix("']")
-        .and_then(|rest| rest.split_once("['"));
-    let verdict = match subscripted {
-        Some(("metadata.labels", key)) => label_key(key),
-        Some(("metadata.annotations", key)) => annotation_key(key),
-        _ => {
-            check.one_of(path, fields);
-            return;
-        }
+    // The key of `metadata.labels['app']` is `app`.
+    let key_after = |start: &str| path.text().strip_prefix(start)?.strip_suffix("']");
+    let verdict = if let Some(key) = key_after("metadata.labels['") {
+        label_key(key)
+    } else if let Some(key) = key_after("metadata.annotations['") {
+        annotation_key(key)
+    } else {
+        check.one_of(path, fields);
+        return;
     };
     if let Err(fault) = verdict {
         check.syntax(path, |_| Err(format!("names a key that {fault}")));
@@ -203,6 +205,9 @@ pub(super) fn check_field_ref(reference: FieldRef, fields: &[&str], check: &mut 
 }
 
 pub(super) fn check_resource_ref(reference: ResourceRef, check: &mut Check) {
+    if !reference.is_set() {
+        return;
+    }
     let resource = reference.resource().text();
     let is_huge_pages = ["limits.hugepages-", "requests.hugepages-"]
         .iter()

@@ -1,12 +1,13 @@
 //! The few kinds of check that most fields need, and the wording that their findings share.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use rayward_base::finding::{Finding, Fix, Locate, Patch, Report, Rule, list, quote, suggest};
 use rayward_base::kube::syntax::Verdict;
 use rayward_base::settings::Versions;
-use rayward_base::tree::{Field, Place, Text};
+use rayward_base::tree::{Field, Place, Text, Value};
 use rayward_kuberay::render::Workload;
 
 use super::changes::{Change, FeatureGate};
@@ -41,7 +42,7 @@ impl<'a> Faults<'a> {
             workload,
             report,
             refusals: Vec::new(),
-            reported: HashMap::new(),
+            reported: HashMap::default(),
             repeats: Report::default(),
             kind: Text::default(),
             doubt: None,
@@ -131,6 +132,7 @@ pub(super) struct Check<'f, 'a> {
 
 impl Check<'_, '_> {
     /// Reports a fault. [`Faults::finish`] adds to its message what Kubernetes will refuse.
+    #[cold]
     pub fn refuse(&mut self, at: impl Locate, fault: impl AsRef<str>) -> &mut Finding {
         self.faults.add(self.rule, at.locate(), fault.as_ref())
     }
@@ -159,16 +161,22 @@ impl Check<'_, '_> {
 
     /// The text or list may not be empty. Returns whether it has something to check further.
     pub fn filled(&mut self, field: Field) -> bool {
-        if is_empty(field) {
-            let state = if field.is_set() {
-                "empty"
-            } else {
-                "missing or empty"
-            };
-            self.refuse(field, format!("{} is {state}", field_name(field)))
-                .help("give it a value");
+        if !is_empty(field) {
+            return field.is_set();
         }
-        !is_empty(field) && field.is_set()
+        self.refuse_empty(field);
+        false
+    }
+
+    #[cold]
+    fn refuse_empty(&mut self, field: Field) {
+        let state = if field.is_set() {
+            "empty"
+        } else {
+            "missing or empty"
+        };
+        self.refuse(field, format!("{} is {state}", field_name(field)))
+            .help("give it a value");
     }
 
     /// The text must pass `syntax`.
@@ -199,6 +207,7 @@ impl Check<'_, '_> {
     }
 
     /// The text must be one of `allowed`. Returns whether it is.
+    #[inline]
     pub fn one_of(&mut self, field: Field, allowed: &[&str]) -> bool {
         let Some(text) = field.str() else {
             return false;
@@ -206,6 +215,12 @@ impl Check<'_, '_> {
         if allowed.contains(&text) {
             return true;
         }
+        self.refuse_choice(field, text, allowed);
+        false
+    }
+
+    #[cold]
+    fn refuse_choice(&mut self, field: Field, text: &str, allowed: &[&str]) {
         let choices = allowed.iter().copied().filter(|choice| !choice.is_empty());
         let fix = match suggest(text, choices.clone()) {
             Some(near) if field.is_written() => {
@@ -227,25 +242,29 @@ impl Check<'_, '_> {
         )
         .help(format!("write {}", list(choices, "or")))
         .fix(fix);
-        false
     }
 
     /// The number must be in `range`.
     pub fn within(&mut self, field: Field, range: RangeInclusive<i64>) {
         if let Some(number) = field.int().filter(|number| !range.contains(number)) {
-            let bounds = match (*range.start(), *range.end()) {
-                (least, most) if least == most => least.to_string(),
-                (least, i64::MAX) => format!("{least} or more"),
-                (least, most) => format!("from {least} to {most}"),
-            };
-            self.refuse(
-                field,
-                format!(
-                    "{}, but must be {bounds}",
-                    describe_value(field, &number.to_string())
-                ),
-            );
+            self.refuse_number(field, number, range);
         }
+    }
+
+    #[cold]
+    fn refuse_number(&mut self, field: Field, number: i64, range: RangeInclusive<i64>) {
+        let bounds = match (*range.start(), *range.end()) {
+            (least, most) if least == most => least.to_string(),
+            (least, i64::MAX) => format!("{least} or more"),
+            (least, most) => format!("from {least} to {most}"),
+        };
+        self.refuse(
+            field,
+            format!(
+                "{}, but must be {bounds}",
+                describe_value(field, &number.to_string())
+            ),
+        );
     }
 
     /// The number may not be below `least`.
@@ -405,10 +424,12 @@ impl<'n, T: Copy> Declared<'n, T> {
 
 /// Whether Go would see nothing there: no value, or an empty text, list or map.
 pub(super) fn is_empty(field: Field) -> bool {
-    !field.is_poisoned()
-        && field.text().is_empty()
-        && !field.has_content()
-        && field.number().is_none()
+    match field.node().map(|node| &node.value) {
+        None | Some(Value::Null | Value::Bool(_)) => true,
+        Some(Value::Str(text)) => text.is_empty(),
+        Some(Value::List(_) | Value::Map(_)) => !field.has_content(),
+        Some(Value::Int(_) | Value::Float(_) | Value::Poisoned) => false,
+    }
 }
 
 /// What the user calls a field.

@@ -1,5 +1,7 @@
 //! The names, labels, annotations and finalizers of created objects.
 
+use std::borrow::Cow;
+
 use rayward_base::finding::{Fix, Patch, quote, rules};
 use rayward_base::kube::Kind;
 use rayward_base::kube::syntax::{
@@ -147,10 +149,10 @@ fn check_name(object: Object, check: &mut Check) {
     let metadata = object.metadata();
     let kind = object.kind().text();
     let (field, text) = if let Some(name) = metadata.name().str() {
-        (metadata.name(), name.to_owned())
+        (metadata.name(), Cow::from(name))
     } else if let Some(prefix) = metadata.generate_name().str() {
         let kept = &prefix[..prefix.floor_char_boundary(GENERATED_NAME_PREFIX)];
-        (metadata.generate_name(), format!("{kept}xxxxx"))
+        (metadata.generate_name(), [kept, "xxxxx"].concat().into())
     } else {
         return;
     };

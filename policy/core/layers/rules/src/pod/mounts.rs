@@ -107,6 +107,9 @@ fn check_container<'a>(
     for mount in mounts.clone() {
         check_mount(mount, container, check);
     }
+    if devices.len() == 0 {
+        return;
+    }
     check.unique("volume", devices.clone().map(Device::name));
     let mounted = Declared::new(
         *container.mounts(),
@@ -116,7 +119,7 @@ fn check_container<'a>(
         let name = device.name();
         check_device(device, volumes.get(name), mounted.get(name), check);
     }
-    if spec.host_users().bool() == Some(false) && container.devices().has_content() {
+    if spec.host_users().bool() == Some(false) {
         check.since(NO_DEVICES_WITH_OWN_USERS, |check| {
             check.conflict(
                 *container.devices(),

@@ -1,7 +1,5 @@
 //! Requests and limits.
 
-use std::collections::HashMap;
-
 use rayward_base::finding::{Fix, Patch, Rule, quote, rules, suggest};
 use rayward_base::kube::Quantity;
 use rayward_base::kube::syntax::{Verdict, label_key};
@@ -105,6 +103,9 @@ fn is_extended(name: &str) -> bool {
 }
 
 fn container_resource(name: &str) -> Verdict {
+    if STANDARD.contains(&name) {
+        return Ok(());
+    }
     label_key(name)?;
     if is_extended(name) {
         // A quota must be able to name it, with this prefix.
@@ -114,7 +115,7 @@ fn container_resource(name: &str) -> Verdict {
             "has too long a prefix",
         );
     }
-    let is_known = name.contains('/') || STANDARD.contains(&name) || name.starts_with(HUGE_PAGES);
+    let is_known = name.contains('/') || name.starts_with(HUGE_PAGES);
     ensure(
         is_known,
         "is no standard resource, and has no vendor's prefix",
@@ -124,19 +125,18 @@ fn container_resource(name: &str) -> Verdict {
 /// Checks each limit and request, and then each request against its limit. `known` tells which
 /// resources may be named here.
 pub(super) fn check_amounts(resources: Resources, known: fn(&str) -> Verdict, faults: &mut Faults) {
-    let mut limits = HashMap::new();
-    for (name, limit) in resources.limits().entries() {
-        let allowed = check_amount(name, limit, known, faults);
-        limits.insert(name, (limit, allowed));
-    }
+    let limits = resources.limits();
+    let check_limit = |(name, limit)| (limit, check_amount(name, limit, known, faults));
+    let checked_limits: Vec<_> = limits.entries().map(check_limit).collect();
     for (name, request) in resources.requests().entries() {
         let Some(asked) = check_amount(name, request, known, faults) else {
             continue;
         };
         // Devices and huge pages cannot be overcommitted, so their request must equal the limit.
         let is_exact = is_extended(name) || name.starts_with(HUGE_PAGES);
-        let Some(&(limit, allowed)) = limits.get(name) else {
-            if is_exact && !resources.limits().is_poisoned() {
+        let position = limits.node().and_then(|limits| limits.position(name));
+        let Some((limit, allowed)) = position.map(|position| checked_limits[position]) else {
+            if is_exact && !limits.is_poisoned() {
                 refuse_lone_request(name, request, faults);
             }
             continue;

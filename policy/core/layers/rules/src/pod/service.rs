@@ -1,7 +1,6 @@
 //! Services: their type, ports and traffic policies.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use rayward_base::finding::rules;
 use rayward_base::kube::syntax::{dns_label, label_key};
 use rayward_base::tree::Field;
@@ -143,7 +142,7 @@ fn check_repeats<'a>(spec: ServiceSpec<'a>, check: &mut Check) {
     };
     check.unique("Service port name", ports.clone().map(ServicePort::name));
     // A port that repeats both name and number is one fault.
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(spec.ports().iter().len());
     let others = ports
         .clone()
         .filter(|port| seen.insert((port.name().text(), port.port().int())));

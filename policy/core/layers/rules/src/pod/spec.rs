@@ -97,6 +97,9 @@ fn check_settings(spec: PodSpec, check: &mut Check) {
 /// A batch scheduler may take the class from a label of the resource.
 fn check_priority_class(spec: PodSpec, faults: &mut Faults) {
     let class = spec.priority_class_name();
+    if !class.is_set() {
+        return;
+    }
     let is_from_label = class
         .place()
         .parent()

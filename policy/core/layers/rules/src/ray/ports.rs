@@ -70,8 +70,9 @@ pub(super) fn check(context: &Context, report: &mut Report) {
     for node in context.ray.started_nodes() {
         let worker_ports = WorkerPorts::of(node);
         check_worker_ports(node, worker_ports, report);
-        check_clashes(node, worker_ports, report);
-        for listener in listeners(node) {
+        let listeners: Vec<_> = listeners(node).collect();
+        check_clashes(node, &listeners, worker_ports, report);
+        for listener in listeners {
             check_declared(node, listener, report);
         }
         check_probes_of_head_servers(node, report);
@@ -123,12 +124,19 @@ fn is_listed(list: Field<'_>, port: i64) -> bool {
     items.any(|item| item.trim_matches([' ', '\'', '"']).parse() == Ok(port))
 }
 
-fn check_clashes(node: RayNode<'_>, worker_ports: WorkerPorts, report: &mut Report) {
+fn check_clashes(
+    node: RayNode<'_>,
+    listeners: &[Listener],
+    worker_ports: WorkerPorts,
+    report: &mut Report,
+) {
     const OWN_PORT: &str = "give each a port of its own";
 
     // Defaults come first, so that a clash is reported at a port that the user wrote.
-    let mut listeners: Vec<_> = listeners(node).collect();
-    listeners.sort_by_key(|listener| node.param(listener.flag).is_written());
+    let is_default = |listener: &Listener| !node.param(listener.flag).is_written();
+    let (mut listeners, written): (Vec<_>, Vec<_>) =
+        listeners.iter().copied().partition(is_default);
+    listeners.extend(written);
     let list = node.param("worker-port-list");
 
     for (index, &Listener { flag, port, .. }) in listeners.iter().enumerate() {
@@ -138,7 +146,7 @@ fn check_clashes(node: RayNode<'_>, worker_ports: WorkerPorts, report: &mut Repo
             let other = earlier.flag;
             let message = format!("`{flag}` and `{other}` are both {port}, so `ray start` exits");
             report.add(&RAY_PORT_CLASH, field, message).help(OWN_PORT);
-        } else if is_listed(list, port) {
+        } else if list.is_set() && is_listed(list, port) {
             let message =
                 format!("`{flag}` is {port}, which is a worker port too, so `ray start` exits");
             report.add(&RAY_PORT_CLASH, list, message).help(OWN_PORT);
@@ -264,7 +272,7 @@ fn check_probes_of_head_servers(node: RayNode<'_>, report: &mut Report) {
     if node.is_head() || node.group.pod().spec().host_network().is_true() {
         return;
     }
-    for probe in probes(node) {
+    for probe in probes(node).into_iter().filter(|probe| probe.is_set()) {
         for (port, server) in [(6379, "GCS"), (8265, "dashboard")] {
             if !probe_asks(probe, port) {
                 continue;

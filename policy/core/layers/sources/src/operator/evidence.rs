@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use rayward_base::holds;
 use rayward_base::settings::{Gate, KubeRayVersion, Kubernetes};
 use rayward_base::tree::Node;
 
@@ -25,10 +26,10 @@ pub struct Evidence {
 
 /// Whether a text is worth passing to [`Evidence::gather`].
 pub fn may_show_operator(name: &str, text: &str) -> bool {
-    let names_kuberay = name.contains("kuberay") || text.contains("kuberay");
+    let names_kuberay = name.contains("kuberay") || holds!(text, "kuberay");
     // Many workloads are called `raycluster-kuberay`, and need not be parsed for that alone.
-    let is_only_workload = || text.contains("kind: Ray") && !names_operator(text);
-    text.contains("config.ray.io/") || (names_kuberay && !is_only_workload())
+    let is_only_workload = || holds!(text, "kind: Ray") && !names_operator(text);
+    holds!(text, "config.ray.io/") || (names_kuberay && !is_only_workload())
 }
 
 /// Whether the word stands elsewhere than in a comment, or as the key of a toleration or selector.

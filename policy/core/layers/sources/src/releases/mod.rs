@@ -15,6 +15,7 @@ mod rules;
 
 use std::rc::Rc;
 
+use rayward_base::holds;
 use rayward_base::tree::Field;
 
 pub use self::installation::{Chart, Installation, doubted};
@@ -26,8 +27,8 @@ use crate::{Source, Spot};
 
 /// Whether a text may hold a HelmRelease, an Application or an ApplicationSet. It is not parsed.
 pub fn may_be_in(text: &str) -> bool {
-    (text.contains("helm.toolkit.fluxcd.io/") && text.contains("HelmRelease"))
-        || (text.contains("argoproj.io/") && text.contains("repoURL"))
+    (holds!(text, "helm.toolkit.fluxcd.io/") && holds!(text, "HelmRelease"))
+        || (holds!(text, "argoproj.io/") && holds!(text, "repoURL"))
 }
 
 /// The releases with Ray in them that the objects of some texts ask for. The texts are applied

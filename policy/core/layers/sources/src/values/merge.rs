@@ -215,7 +215,7 @@ fn with_paths(node: &Node, path: Place) -> Node {
     let value = match &node.value {
         Value::Map(entries) => {
             let entry = |(key, node): &(Text, Node)| (key.clone(), with_paths(node, path.key(key)));
-            Value::Map(Rc::new(entries.iter().map(entry).collect()))
+            Value::map(entries.iter().map(entry))
         }
         Value::List(items) => {
             let item = |(index, node)| with_paths(node, path.index(index));

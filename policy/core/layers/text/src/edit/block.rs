@@ -146,7 +146,7 @@ fn entry_lines(writer: &mut Writer, key: &Text, addition: &Addition) -> String {
         Addition::Moved(node) if let Some(text) = carry(writer, node, key) => text,
         Addition::New(node) | Addition::Moved(node) => {
             let entry = (key.clone(), (*node).clone());
-            fresh_lines(&Value::Map(vec![entry].into()).into())
+            fresh_lines(&Value::map([entry]).into())
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The patches of one fix, grouped by the node that each one changes.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rayward_base::finding::Patch;
@@ -201,8 +200,8 @@ pub(super) fn collection(additions: &Additions) -> Node {
         Step::Key(key) => Some((key.clone(), node(addition))),
         Step::Index(_) => None,
     });
-    match entries.collect() {
-        Some(entries) => Value::Map(Rc::new(entries)).into(),
+    match entries.collect::<Option<Vec<_>>>() {
+        Some(entries) => Value::map(entries).into(),
         None => Node::list(additions.values().map(node)),
     }
 }

@@ -52,7 +52,8 @@ impl<'a> Editor<'a> {
         Self {
             text,
             uses_crlf,
-            has_lone_cr: text.split('\r').skip(1).any(|rest| !rest.starts_with('\n')),
+            has_lone_cr: memchr::memchr_iter(b'\r', text.as_bytes())
+                .any(|at| !text[at..].starts_with("\r\n")),
         }
     }
 

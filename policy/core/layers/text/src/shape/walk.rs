@@ -87,7 +87,7 @@ fn remove_unknown_keys(
         meant_paths.extend(reporter.unknown_key(key, shape, outer));
     }
     if let Some(entries) = map.entries_mut() {
-        entries.retain(|(key, _)| known.clone().any(|name| name == key));
+        entries.retain(|(key, _)| known.clone().any(|name| key == name));
     }
     for path in meant_paths {
         let meant = path.iter().fold(&mut *map, |node, key| node.entry(key));

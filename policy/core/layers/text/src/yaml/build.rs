@@ -123,14 +123,6 @@ fn open_place(root: &Node, tape: &Tape) -> Place {
     node.origin.place.clone()
 }
 
-fn repeats_a_key(entries: &[Entry]) -> bool {
-    entries.iter().enumerate().any(|(at, entry)| {
-        entries[..at]
-            .iter()
-            .any(|earlier| earlier.name == entry.name)
-    })
-}
-
 impl Builder<'_> {
     /// The visit of the token that holds the value.
     fn enter(&self, visit: Visit) -> Visit {
@@ -199,18 +191,49 @@ impl Builder<'_> {
     }
 
     fn map(&mut self, visit: Visit, place: &Place) -> Value {
-        let mut entries = Vec::with_capacity(self.tape.children(visit.index).count() / 2);
-        self.collect_entries(visit, place, false, &mut entries);
-        // Most maps are small and repeat no key, and those need no hashing.
-        if entries.len() > FEW_KEYS || repeats_a_key(&entries) {
-            entries = self.last_of_each_key(entries, place);
+        if let Some(count) = self.count_ordinary_keys(visit.index) {
+            return self.ordinary_map(visit, place, count);
         }
+        let mut entries = Vec::new();
+        self.collect_entries(visit, place, false, &mut entries);
+        let entries = self.last_of_each_key(entries, place);
         let mut nodes = Vec::with_capacity(entries.len());
         for entry in entries {
             let node = self.node(entry.value, self.place_of(&entry, place));
             nodes.push((entry.name, node));
         }
-        Value::Map(Rc::new(nodes))
+        Value::Map(Rc::new(nodes.into()))
+    }
+
+    /// The number of a map's keys, if they are few, all differ, and each is a string that is read
+    /// as it looks. Nearly every map is like that, and there is nothing to say of its keys.
+    fn count_ordinary_keys(&self, map: usize) -> Option<usize> {
+        let mut seen = [None; FEW_KEYS];
+        let mut count = 0;
+        for (key, _) in self.tape.entries(map) {
+            let name = key.string()?;
+            let looks_the_same = key.style != Style::Plain
+                || (name.len() == key.span.range().len() && name.is_ascii() && name != "<<");
+            if !looks_the_same || seen[..count].contains(&Some(name)) {
+                return None;
+            }
+            *seen.get_mut(count)? = Some(name);
+            count += 1;
+        }
+        Some(count)
+    }
+
+    fn ordinary_map(&mut self, map: Visit, place: &Place, count: usize) -> Value {
+        let mut nodes = Vec::with_capacity(count);
+        for (key, index) in self.tape.entries(map.index) {
+            if let Kind::Scalar(Value::Str(name)) = &key.kind {
+                let value = Visit { index, ..map };
+                let written = self.written(value, Some(key.span));
+                let place = place.child(Step::Key(name.clone()), Some(written));
+                nodes.push((name.clone(), self.node(value, place)));
+            }
+        }
+        Value::Map(Rc::new(nodes.into()))
     }
 
     fn place_of(&self, entry: &Entry, map: &Place) -> Place {
@@ -291,7 +314,7 @@ impl Builder<'_> {
     /// Warns of a key without quotes that is not read as it looks.
     fn check_key(&mut self, entry: &Entry, map: &Place) {
         let written = &self.text[entry.key.range()];
-        if written != entry.name {
+        if entry.name != written {
             surprises::retyped_key(written, self.place_of(entry, map), &mut self.report);
             return;
         }

@@ -1,6 +1,6 @@
 //! A parsed document as a flat list, in which an alias is an index and nothing is expanded yet.
 
-use rayward_base::tree::{Span, Style, Value};
+use rayward_base::tree::{Span, Style, Text, Value};
 
 use super::fault::Fault;
 
@@ -41,7 +41,23 @@ pub(super) struct Tape {
     pub ignored: Option<usize>,
 }
 
+impl Token {
+    /// The string, if it is one.
+    pub fn string(&self) -> Option<&Text> {
+        match &self.kind {
+            Kind::Scalar(Value::Str(text)) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 impl Tape {
+    /// Each key of a map, with the index of its value.
+    pub fn entries(&self, map: usize) -> impl Iterator<Item = (&Token, usize)> {
+        let mut children = self.children(map);
+        std::iter::from_fn(move || Some((&self.tokens[children.next()?], children.next()?)))
+    }
+
     /// The index of the token that an alias stands for. Any other token stands for itself.
     pub fn resolve(&self, index: usize) -> usize {
         match self.tokens[index].kind {

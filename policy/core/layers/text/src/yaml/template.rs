@@ -44,7 +44,8 @@ pub(super) fn braces(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = at + text[at..].find("{{")?;
+            let mut opening = memchr::memchr_iter(b'{', &text.as_bytes()[at..]);
+            let start = at + opening.find(|start| text[at + start..].starts_with("{{"))?;
             at = start + text[start..].find(['}', '\n'])?;
             if text[at..].starts_with("}}") {
                 at += "}}".len();

@@ -14,6 +14,17 @@ use super::tape::{Kind, Tape, Token};
 /// YAML limits a key to 1024 characters.
 const LONGEST_KEY: usize = 1000;
 
+/// For each byte, whether a scalar without quotes may end before it.
+static MAY_END_SCALAR: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut bytes: &[u8] = b"\n:#,[]{}?";
+    while let [first, rest @ ..] = bytes {
+        table[*first as usize] = true;
+        bytes = rest;
+    }
+    table
+};
+
 /// Each method that reads returns `None` to give up.
 struct Reader<'a> {
     /// The whole text, up to the end of the document.
@@ -56,7 +67,7 @@ pub(super) fn tape(text: &str, span: Span, budget: &mut Budget) -> Option<Tape> 
         tape: Tape::default(),
     };
     // Room for a usual manifest.
-    reader.tape.tokens.reserve(span.range().len().min(4096) / 8);
+    reader.tape.tokens.reserve(span.range().len().min(8192) / 8);
     reader.skip_to_content();
     reader.block_value()?;
     let is_block = reader.tape.tokens[0].style == Style::Block;
@@ -222,7 +233,10 @@ impl Reader<'_> {
             return None;
         }
         let mut length = 1;
-        while let Some(byte) = rest.get(length) {
+        loop {
+            let is_ordinary = |byte: &&u8| !MAY_END_SCALAR[usize::from(**byte)];
+            length += rest[length..].iter().take_while(is_ordinary).count();
+            let Some(byte) = rest.get(length) else { break };
             let is_end = match byte {
                 b'\n' => true,
                 b':' => matches!(rest.get(length + 1), Some(b' ' | b'\n') | None),
@@ -348,7 +362,11 @@ impl<'a> Reader<'a> {
 
     fn skip_spaces(&mut self) {
         let rest = &self.text.as_bytes()[self.at..];
-        self.at += rest.iter().take_while(|byte| **byte == b' ').count();
+        // Nearly half of a manifest is indentation.
+        let (words, _) = rest.as_chunks::<4>();
+        let whole = 4 * words.iter().take_while(|word| *word == b"    ").count();
+        let more = rest[whole..].iter().take_while(|byte| **byte == b' ');
+        self.at += whole + more.count();
     }
 
     /// Moves to the start of the next line, and returns the rest of this one.

@@ -1,7 +1,6 @@
 //! The fields in which two versions of a resource differ, as KubeRay reads them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use rayward_base::finding::quote;
 use rayward_base::tree::{Node, Place, Step, Value};
 
@@ -84,6 +83,9 @@ impl Finder {
         let (Some(old), Some(new)) = (old, new) else {
             return self.add(old, new, false);
         };
+        if old.shares_content_with(new) {
+            return;
+        }
         match (&old.value, &new.value) {
             (Value::Map(_), Value::Map(_)) => self.compare_maps(old, new),
             (Value::List(_), Value::List(_)) => self.compare_lists(old, new),
@@ -148,29 +150,33 @@ fn indices(list: &Node) -> Option<HashMap<&str, usize>> {
     (indices.len() == list.items().len()).then_some(indices)
 }
 
-impl Edit {
-    /// The new resource with all other edits, but not this one.
-    pub fn undone_in(&self, resource: &Node) -> Node {
-        let mut resource = resource.clone();
-        self.undo(&mut resource);
-        resource
+/// The new resource with all edits but these, of which no two are in one group.
+pub fn without(edits: &[&Edit], resource: &Node) -> Node {
+    let mut resource = resource.clone();
+    for edit in edits {
+        edit.undo(&mut resource);
     }
+    resource
+}
 
-    /// The resource without the worker groups that this edit is not in, if it is in one.
-    pub fn without_other_groups(&self, resource: &Node) -> Option<Node> {
-        let group = self.worker_group.as_deref()?;
-        let mut resource = resource.clone();
-        let mut groups = &mut resource;
-        for key in self.keys() {
-            groups = groups.entry(key);
-            if key == "workerGroupSpecs" {
-                break;
-            }
+/// The resource with only the worker groups that these edits are in, if each is in one.
+pub fn with_only_groups_of(edits: &[&Edit], resource: &Node) -> Option<Node> {
+    let names = edits.iter().map(|edit| edit.worker_group.as_deref());
+    let names: Vec<_> = names.collect::<Option<_>>()?;
+    let mut resource = resource.clone();
+    let mut groups = &mut resource;
+    for key in edits.first()?.keys() {
+        groups = groups.entry(key);
+        if key == "workerGroupSpecs" {
+            break;
         }
-        groups.items_mut()?.retain(|it| identity(it) == Some(group));
-        Some(resource)
     }
+    let is_edited = |group: &Node| identity(group).is_some_and(|name| names.contains(&name));
+    groups.items_mut()?.retain(is_edited);
+    Some(resource)
+}
 
+impl Edit {
     fn undo(&self, resource: &mut Node) -> Option<()> {
         let (last, leading) = self.path.split_last()?;
         let mut parent = resource;

@@ -7,9 +7,7 @@ mod summary;
 
 use rayward_base::finding::count;
 use rayward_base::kube::Kind;
-use rayward_base::tree::Node;
 
-use self::edits::Edit;
 use self::impact::Judge;
 use self::reach::Reach;
 use crate::compare::States;
@@ -19,7 +17,7 @@ use crate::refusal::{Refusal, Refusals, Refused};
 use crate::state::JobPhase;
 use crate::{Cause, Impact, Side, Update, Verdict};
 
-/// Each edit that is explained costs a rendering.
+/// Each edit that is explained may cost a rendering.
 const MOST_EXPLAINED: usize = 50;
 const SIZE_FIELDS: [&str; 4] = ["replicas", "minReplicas", "maxReplicas", "suspend"];
 
@@ -58,8 +56,7 @@ pub fn edit(update: &mut Update, states: States<'_>, old: &Goal, new: &Goal, dec
 fn of_edits(judge: &Judge<'_>, old: &Goal, new: &Goal) -> Vec<Cause> {
     let (resource, edits) = edits::between(old, new);
     let (explained, left) = edits.split_at(edits.len().min(MOST_EXPLAINED));
-    let reaches = explained.iter().map(|edit| reach_of(edit, &resource, new));
-    let mut reaches: Vec<_> = reaches.collect();
+    let mut reaches = reach::of_each(explained, &resource, new);
 
     // If `replicas` and `maxReplicas` both go to 1, undoing either leaves the group at 1.
     for group in &reach::resized(old, new) {
@@ -86,20 +83,6 @@ fn of_edits(judge: &Judge<'_>, old: &Goal, new: &Goal) -> Vec<Cause> {
         });
     }
     causes
-}
-
-/// What one edit asks for. `resource` is that of `new`, as the edits were found in it.
-fn reach_of(edit: &Edit, resource: &Node, new: &Goal) -> Reach {
-    let undone = edit.undone_in(resource);
-    // No group's Pods depend on another worker group. To render them all for each edit would take
-    // quadratic time where every group gets a new image.
-    if new.workload.workers().len() > 1
-        && let Some(without) = edit.without_other_groups(&undone)
-        && let Some(with) = edit.without_other_groups(resource)
-    {
-        return Reach::between(&new.with_resource(without), &new.with_resource(with));
-    }
-    Reach::between(&new.with_resource(undone), new)
 }
 
 /// What the new operator would do even without an edit.

@@ -1,11 +1,12 @@
 //! What one edit asks for, found by rendering the resource with and without it.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use rayward_base::kube::Kind;
 use rayward_base::tree::Node;
+use rayward_kuberay::model::HEAD_GROUP;
 use rayward_kuberay::render::RayGroup;
 
+use super::edits::{self, Edit};
 use crate::compare::{changes_autoscaling, makes_same_pods};
 use crate::goal::{Goal, is_namesake, kind_of};
 use crate::hash;
@@ -26,6 +27,88 @@ pub struct Reach {
     pub cluster: bool,
     /// Whether KubeRay's hash of the cluster's spec differs.
     pub hash: bool,
+}
+
+/// What each edit asks for. `resource` is that of `new`, as the edits were found in it.
+pub fn of_each(edits: &[Edit], resource: &Node, new: &Goal) -> Vec<Reach> {
+    let mut reaches: Vec<_> = edits.iter().map(|_| None).collect();
+    for round in rounds(edits).into_iter().filter(|round| round.len() > 1) {
+        let together: Vec<_> = round.iter().map(|position| &edits[*position]).collect();
+        for (position, reach) in round.iter().zip(of_round(&together, resource, new)) {
+            reaches[*position] = reach;
+        }
+    }
+    let alone = |edit| {
+        let (without, with) = render(&[edit], resource, new);
+        Reach::between(&without, with.as_ref().unwrap_or(new))
+    };
+    let all = edits.iter().zip(reaches);
+    all.map(|(edit, reach)| reach.unwrap_or_else(|| alone(edit)))
+        .collect()
+}
+
+/// The positions of the edits within worker groups: the first of each group, then the second of
+/// each, and so on.
+fn rounds(edits: &[Edit]) -> Vec<Vec<usize>> {
+    let mut rounds: Vec<Vec<usize>> = Vec::new();
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    for (position, edit) in edits.iter().enumerate() {
+        if let Some(group) = &edit.worker_group
+            && edit.is_under(&["template", "rayStartParams"])
+        {
+            let earlier = counts.entry(group).or_default();
+            if *earlier == rounds.len() {
+                rounds.push(Vec::new());
+            }
+            rounds[*earlier].push(position);
+            *earlier += 1;
+        }
+    }
+    rounds
+}
+
+/// What one rendering tells of edits that are each in another group, as when all get a new image.
+///
+/// No group's Pods depend on another worker group. So if nothing else differs, each group that has
+/// other Pods has them by its own edit.
+fn of_round(edits: &[&Edit], resource: &Node, new: &Goal) -> Vec<Option<Reach>> {
+    let (without, with) = render(edits, resource, new);
+    let with = with.as_ref().unwrap_or(new);
+    let all = Reach::between(&without, with);
+    let reaches_head = all.pods.iter().any(|group| group == HEAD_GROUP);
+    if reaches_head || all.autoscaler || !all.sizes.is_empty() || !all.objects.is_empty() {
+        return Vec::new();
+    }
+    let hashes = [&without, with].map(hash::of_resource);
+    let [old_hashes, new_hashes] = hashes.each_ref().map(hash::by_worker_group);
+    let of_edit = |edit: &&Edit| {
+        let group = edit
+            .worker_group
+            .as_ref()
+            .filter(|it| all.pods.contains(it))?;
+        Some(Reach {
+            pods: vec![group.clone()],
+            cluster: true,
+            hash: !is_same(old_hashes.get(&**group)?, new_hashes.get(&**group)?),
+            ..Reach::default()
+        })
+    };
+    edits.iter().map(of_edit).collect()
+}
+
+/// The resource without some edits and, unless that is `new`, with them.
+///
+/// Worker groups that have none of them are left out, or many edits would take quadratic time.
+fn render(edits: &[&Edit], resource: &Node, new: &Goal) -> (Goal, Option<Goal>) {
+    let undone = edits::without(edits, resource);
+    // Two renderings of the edited groups must cost less than one of all.
+    if new.workload.workers().len() >= 2 * edits.len()
+        && let Some(without) = edits::with_only_groups_of(edits, &undone)
+        && let Some(with) = edits::with_only_groups_of(edits, resource)
+    {
+        return (new.with_resource(without), Some(new.with_resource(with)));
+    }
+    (new.with_resource(undone), None)
 }
 
 impl Reach {

@@ -4,11 +4,11 @@ use rayward_kuberay::model::HEAD_GROUP;
 
 use super::objects::{self, is_head_service};
 use super::{Decision, Pass, pods};
+use crate::assumptions;
 use crate::goal::{Goal, is_namesake, kind_of};
 use crate::likeness::is_same;
 use crate::releases::Behaviour;
 use crate::state::{Cluster, Pods};
-use crate::{assumptions, hash};
 
 /// Brings a cluster's objects and Pods in line with its spec, as far as KubeRay does. `resource` is
 /// the cluster itself or its parent.
@@ -73,7 +73,7 @@ fn must_recreate(cluster: &Cluster, resource: &Goal, pass: &mut Pass<'_>) -> boo
     let Some(stamped) = &cluster.head_hash else {
         return false;
     };
-    if is_same(stamped, &hash::of_cluster(spec, cluster.goal.target())) {
+    if is_same(stamped, cluster.goal.hash()) {
         return false;
     }
     // A new operator cannot compare an old one's hash, so it just stamps its own.
@@ -98,7 +98,7 @@ fn ensure_head(cluster: &mut Cluster) -> bool {
     }
     cluster.pods.push(Pods::new(head, 1));
     if Behaviour::HeadCarriesHash.holds_for(goal.target()) {
-        cluster.head_hash = Some(hash::of_cluster(goal.spec(), goal.target()));
+        cluster.head_hash = Some(goal.hash().clone());
     }
     true
 }

@@ -46,7 +46,7 @@ impl PodBuilder<'_> {
         let size = ["500m", "512Mi"];
         let mut sidecar = node!({
             "name": AUTOSCALER,
-            "image": (self.group.ray_container().image()),
+            "image": (self.written.image()),
             "imagePullPolicy": "IfNotPresent",
             "command": (bash("", context.target)),
             "args": [START],

@@ -11,7 +11,7 @@ impl PodBuilder<'_> {
     /// Makes the container run the user's command and then `ray_start`. False if KubeRay leaves the
     /// command alone.
     pub(super) fn wrap_command(&mut self, ray_start: &str) -> bool {
-        let given = self.group.ray_container();
+        let given = self.written;
         // KubeRay puts a space on both sides of each word, and quotes nothing.
         let own: String = given
             .words()
@@ -27,7 +27,7 @@ impl PodBuilder<'_> {
             "65536"
         };
         let then = if own.is_empty() { "" } else { " && " };
-        let script = format!("{own}{then}ulimit -n {open_files}; {ray_start}");
+        let script = [&own, then, "ulimit -n ", open_files, "; ", ray_start].concat();
         let cause = [given.command(), given.args()]
             .into_iter()
             .find(|words| words.has_content())

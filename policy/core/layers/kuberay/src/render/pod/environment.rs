@@ -8,6 +8,9 @@ use super::PodBuilder;
 use crate::render::container::{add_env, containers, default_env, env, field_env};
 use crate::render::context::ClusterContext;
 
+/// About so many entries are added to a Ray container.
+const USUAL_ADDITIONS: usize = 16;
+
 /// The entries that tell a container its cluster.
 pub(super) fn cluster_env() -> [Node; 2] {
     [
@@ -37,6 +40,9 @@ impl PodBuilder<'_> {
         }
 
         let ray = self.ray_container_mut();
+        if let Some(entries) = ray.entry("env").items_mut() {
+            entries.reserve(USUAL_ADDITIONS);
+        }
         if context.has(Change::DefaultContainerEnvs) {
             let of_operator = &context.target.operator().default_container_envs;
             default_env(ray, of_operator.iter().map(Node::from), &configured);
@@ -74,7 +80,7 @@ impl PodBuilder<'_> {
         } else {
             &context.head_host
         };
-        let address = format!("{gcs_host}:{}", context.head_port());
+        let address = [gcs_host, ":", context.head_port()].concat();
         default_env(ray, [env("RAY_ADDRESS", address)], &default);
 
         default_env(ray, [env("RAY_USAGE_STATS_KUBERAY_IN_USE", "1")], &default);

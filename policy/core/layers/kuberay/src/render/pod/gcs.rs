@@ -93,7 +93,7 @@ impl PodBuilder<'_> {
     }
 
     /// Puts a credential into `variable`, and makes the parameter of `ray start` read that.
-    fn add_credential(&mut self, credential: Credential<'_>, param: &str, variable: &str) {
+    fn add_credential(&mut self, credential: Credential<'_>, param: &'static str, variable: &str) {
         if !credential.is_set() {
             return;
         }

@@ -52,7 +52,7 @@ impl PodBuilder<'_> {
             );
         } else {
             let prefix =
-                names::pod(&format!("{}-{}", owner.name(), self.group.name()), "worker") + "-";
+                names::pod(&[owner.name(), "-", self.group.name()].concat(), "worker") + "-";
             // A finding about the name should point at the part that spoils it.
             let cause = if syntax::dns_1035_label(owner.name()).is_ok() {
                 self.group.group_name()
@@ -83,7 +83,8 @@ impl PodBuilder<'_> {
         })
         .because(&why);
         // Setting them now as well puts them before KubeRay's other labels.
-        label(&mut self.pod, &fixed);
+        let labels = self.pod.entry("metadata").entry("labels");
+        labels.overlay(fixed.entries());
         for layer in [
             own,
             kuberay_labels(&why),
@@ -91,7 +92,7 @@ impl PodBuilder<'_> {
             node!(group.labels()),
             fixed,
         ] {
-            label(&mut self.pod, &layer);
+            labels.overlay(layer.entries());
         }
         if !self.is_head && self.context.target.is_on(Gate::MultiHostIndexing) {
             self.add_index_labels();

@@ -23,7 +23,7 @@ use super::container::{self, bash, resources};
 use super::context::ClusterContext;
 use super::services::METRICS_PORT;
 use super::{Creation, RayGroup};
-use crate::model::{Group, Pod, View};
+use crate::model::{Container, Group, Pod, View};
 
 const WAIT_FOR_GCS: &str = "wait-gcs-ready";
 
@@ -31,6 +31,8 @@ const WAIT_FOR_GCS: &str = "wait-gcs-ready";
 struct PodBuilder<'a> {
     context: &'a ClusterContext<'a>,
     group: Group<'a>,
+    /// The Ray container as the manifest has it.
+    written: Container<'a>,
     is_head: bool,
     pod: Node,
     params: params::Params,
@@ -54,6 +56,7 @@ pub(super) fn build(context: &ClusterContext<'_>, group: Group<'_>) -> RayGroup 
     let mut builder = PodBuilder {
         context,
         group,
+        written: group.ray_container(),
         is_head: group.is_head(),
         pod,
         params: params::Params::new(group),
@@ -91,6 +94,7 @@ pub(super) fn build(context: &ClusterContext<'_>, group: Group<'_>) -> RayGroup 
         runs_ray_start,
         count: 0,
         first_replica: 0,
+        written_container: builder.written.node().cloned(),
         creation: Creation::Now,
     }
 }
@@ -106,7 +110,7 @@ impl PodBuilder<'_> {
 
     /// The origin of something that every Ray container gets.
     fn ray_origin(&self, reason: &'static str) -> Origin {
-        self.group.ray_container().causes(reason)
+        self.written.causes(reason)
     }
 
     fn node_type(&self) -> &'static str {
@@ -115,7 +119,7 @@ impl PodBuilder<'_> {
 
     /// An init container that runs in the Ray container's image, as the same user.
     fn init_container(&self, name: &str, command: Node, stand_in: &str, size: [&str; 2]) -> Node {
-        let ray = self.group.ray_container();
+        let ray = self.written;
         node!({
             "name": name,
             "image": (ray.image()),
@@ -133,7 +137,7 @@ impl PodBuilder<'_> {
         }
         let host = &self.context.head_host;
         let port = self.context.head_port();
-        let ray = self.group.ray_container();
+        let ray = self.written;
         let stand_in =
             format!("# KubeRay's script, which waits until the GCS at {host}:{port} is healthy");
         let mut waiter = self.init_container(
@@ -162,7 +166,7 @@ impl PodBuilder<'_> {
     }
 
     fn add_metrics_port(&mut self) {
-        let own = self.group.ray_container().ports().named("metrics");
+        let own = self.written.ports().named("metrics");
         // KubeRay's lookup answers -1 for "not found", so a port with that number counts as absent.
         if own.is_some_and(|port| port.number().int() != Some(-1)) {
             return;

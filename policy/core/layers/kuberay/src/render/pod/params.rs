@@ -25,14 +25,14 @@ impl Params {
         self.0.get(name)
     }
 
-    pub fn set(&mut self, name: &str, value: impl Into<Node>, why: &Origin) {
-        self.0.insert(name.into(), value.into().because(why));
+    pub fn set(&mut self, name: &'static str, value: impl Into<Node>, why: &Origin) {
+        self.0
+            .insert(Text::new_static(name), value.into().because(why));
     }
 
-    fn set_default(&mut self, name: &str, value: impl Into<Node>, why: &Origin) {
-        if self.get(name).is_none() {
-            self.set(name, value, why);
-        }
+    fn set_default(&mut self, name: &'static str, value: impl Into<Node>, why: &Origin) {
+        let entry = self.0.entry(Text::new_static(name));
+        entry.or_insert_with(|| value.into().because(why));
     }
 
     /// The line with KubeRay's own spacing. Nothing is escaped.
@@ -41,11 +41,12 @@ impl Params {
             matches!(name, "log-color" | "include-dashboard")
                 || (name == "include-log-monitor" && release >= Release::V1_7)
         };
-        let mut line = String::from(if is_head {
+        let mut line = String::with_capacity(256);
+        line += if is_head {
             "ray start --head "
         } else {
             "ray start "
-        });
+        };
         for (name, value) in &self.0 {
             let Some(value) = value.str() else {
                 continue;
@@ -143,7 +144,7 @@ impl PodBuilder<'_> {
         } else {
             self.params.set_default(
                 "address",
-                format!("{}:{}", self.context.head_host, self.context.head_port()),
+                [&self.context.head_host, ":", self.context.head_port()].concat(),
                 &why,
             );
         }
@@ -158,7 +159,7 @@ impl PodBuilder<'_> {
     }
 
     fn take_container_size(&mut self) {
-        let size = self.group.ray_container().resources();
+        let size = self.written.resources();
         let limits = size.limits();
         // A request stands in for the limit of CPU, but not for that of memory.
         self.take_amount("num-cpus", [limits.get("cpu"), size.requests().get("cpu")]);
@@ -166,7 +167,11 @@ impl PodBuilder<'_> {
     }
 
     /// Fills a parameter from the first of `sources` that is not zero.
-    fn take_amount<'f>(&mut self, param: &str, sources: impl IntoIterator<Item = Field<'f>>) {
+    fn take_amount<'f>(
+        &mut self,
+        param: &'static str,
+        sources: impl IntoIterator<Item = Field<'f>>,
+    ) {
         for source in sources {
             if let Some(amount) = source.quantity()
                 && !amount.is_zero()
@@ -189,7 +194,7 @@ impl PodBuilder<'_> {
         let Some(custom) = parse_resources(given) else {
             return;
         };
-        let size = self.group.ray_container().resources();
+        let size = self.written.resources();
         let limits = size.limits().sorted_entries();
         let gpus = limits
             .iter()
@@ -241,11 +246,12 @@ pub fn parse_resources(param: &str) -> Option<Option<Amounts>> {
 /// slices, such as `nvidia.com/mig-1g.5gb`.
 pub fn is_gpu(name: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let slice = name
-        .rsplit_once("nvidia.com/mig-")
-        .and_then(|(_, size)| size.strip_suffix("gb")?.split_once("g."));
+    let slice = || {
+        let (_, size) = name.strip_suffix("gb")?.rsplit_once("nvidia.com/mig-")?;
+        size.split_once("g.")
+    };
     name.ends_with("gpu")
-        || slice.is_some_and(|(cores, memory)| is_number(cores) && is_number(memory))
+        || slice().is_some_and(|(cores, memory)| is_number(cores) && is_number(memory))
 }
 
 /// Whether this operator makes `--num-gpus` of such a limit.

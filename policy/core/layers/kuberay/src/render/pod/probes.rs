@@ -2,13 +2,15 @@
 
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Change, Release};
-use rayward_base::tree::{Node, node};
+use rayward_base::tree::{Node, Text, node};
 
 use super::PodBuilder;
 use crate::render::services::{DASHBOARD_PORT, SERVE_PORT};
 
 /// The port of the dashboard's agent on each node, unless `rayStartParams` moves it.
 const AGENT_PORT: i64 = 52365;
+
+const WHY: &str = "KubeRay's default probe, unless the container has its own";
 
 /// Where a kind of probe differs from the others.
 struct Timing {
@@ -35,27 +37,32 @@ impl PodBuilder<'_> {
             return;
         }
         let agent_port = self.probe_port("dashboard-agent-listen-port", AGENT_PORT);
-        let mut checks = vec![self.wget(2, number(&agent_port), "api/local_raylet_healthz")];
-        if self.is_head {
-            let dashboard_port = self.probe_port("dashboard-port", DASHBOARD_PORT);
-            checks.push(self.wget(10, number(&dashboard_port), "api/gcs_healthz"));
-        }
+        let dashboard_port = self.probe_port("dashboard-port", DASHBOARD_PORT);
+        let raylet = self.wget("2", number(&agent_port), "api/local_raylet_healthz");
         // Ray 2.53 has one endpoint for all of these checks, and KubeRay uses it from 1.6.
         let handler = if self.context.since(Release::V1_6) && self.context.spec.is_at_least(2, 53) {
             node!({"httpGet": {"path": "/api/healthz", "port": agent_port}})
+        } else if self.is_head {
+            let gcs = self.wget("10", number(&dashboard_port), "api/gcs_healthz");
+            run_all(&[&raylet, &gcs])
         } else {
-            run_all(&checks)
+            run_all(&[&raylet])
         };
-        self.default_probe("livenessProbe", handler.clone(), LIVENESS);
+        let handler = handler.because(&self.ray_origin(WHY));
+        self.default_probe("livenessProbe", &handler, LIVENESS);
 
         // A RayService's worker is ready only while its Serve proxy answers too.
         if self.context.made_for() == Kind::Service && !self.is_head {
-            let named = self.group.ray_container().ports().named("serve");
+            let named = self.written.ports().named("serve");
             let serve_port = named.and_then(|port| port.number().int());
-            checks.push(self.wget(10, serve_port.unwrap_or(SERVE_PORT), "-/healthz"));
-            self.default_probe("readinessProbe", run_all(&checks), SERVE_READINESS);
+            let proxy = self.wget("10", serve_port.unwrap_or(SERVE_PORT), "-/healthz");
+            self.default_probe(
+                "readinessProbe",
+                &run_all(&[&raylet, &proxy]),
+                SERVE_READINESS,
+            );
         } else {
-            self.default_probe("readinessProbe", handler, READINESS);
+            self.default_probe("readinessProbe", &handler, READINESS);
         }
     }
 
@@ -69,7 +76,7 @@ impl PodBuilder<'_> {
         }
     }
 
-    fn wget(&self, timeout: u8, port: i64, path: &str) -> String {
+    fn wget(&self, timeout: &str, port: i64, path: &str) -> String {
         let tries = if self.context.has(Change::ProbesTryOnce) {
             "--tries 1 "
         } else {
@@ -78,16 +85,17 @@ impl PodBuilder<'_> {
         format!("wget {tries}-T {timeout} -q -O- http://localhost:{port}/{path} | grep success")
     }
 
-    fn default_probe(&mut self, name: &str, mut probe: Node, timing: Timing) {
-        let settings = node!({
-            "initialDelaySeconds": (timing.initial_delay),
-            "timeoutSeconds": (if self.is_head { 5 } else { 2 }),
-            "periodSeconds": 5,
-            "successThreshold": 1,
-            "failureThreshold": (timing.failure_threshold),
-        });
-        probe.overlay(settings.entries());
-        let why = self.ray_origin("KubeRay's default probe, unless the container has its own");
+    fn default_probe(&mut self, name: &str, handler: &Node, timing: Timing) {
+        let why = self.ray_origin(WHY);
+        let settings = [
+            ("initialDelaySeconds", timing.initial_delay),
+            ("timeoutSeconds", if self.is_head { 5 } else { 2 }),
+            ("periodSeconds", 5),
+            ("successThreshold", 1),
+            ("failureThreshold", timing.failure_threshold),
+        ];
+        let settings = settings.map(|(key, number)| (Text::new_static(key), number.into()));
+        let probe = Node::map(handler.entries().iter().cloned().chain(settings));
         self.ray_container_mut()
             .set_default(name, probe.because(&why));
     }
@@ -97,6 +105,6 @@ fn number(port: &Node) -> i64 {
     port.field().int().unwrap_or_default()
 }
 
-fn run_all(checks: &[String]) -> Node {
+fn run_all(checks: &[&str]) -> Node {
     node!({"exec": {"command": ["bash", "-c", (checks.join(" && "))]}})
 }

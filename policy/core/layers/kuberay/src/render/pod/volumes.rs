@@ -26,7 +26,7 @@ impl PodBuilder<'_> {
         if self.context.since(Release::V1_6) && self.params.get("plasma-directory").is_some() {
             return;
         }
-        let size = self.group.ray_container().resources();
+        let size = self.written.resources();
         let limit = size.limits().get("memory").node();
         let request = size.requests().get("memory").node();
         let source = node!({"medium": "Memory", "sizeLimit": (limit.or(request))});

@@ -175,7 +175,7 @@ impl Checker<'_> {
         let is_written = checked.get("args").is_some();
         let args = checked.entry("args");
         if !is_written {
-            args.value = Value::Map(Vec::new().into());
+            args.value = Value::map([]);
         }
         // Serve itself refuses anything else.
         if !matches!(args.value, Value::Map(_)) {

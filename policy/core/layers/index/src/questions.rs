@@ -1,0 +1,103 @@
+//! What the workloads of a text have asked about their neighbours.
+
+use foldhash::HashSet;
+
+use crate::{Index, Neighbour, ObjectKind, Relation};
+
+/// The questions of one text.
+///
+/// A file is first checked on its own, so that its tree need not be kept until its directory has
+/// been read. It is checked again only if another file has an answer to one of these. They are kept
+/// for every file of the directory, so they are stored tightly.
+#[derive(Clone, Debug, Default)]
+pub struct Questions {
+    asked: Vec<Asked>,
+    /// The kinds that were asked about, which are a few of the rules' constants.
+    kinds: Vec<ObjectKind>,
+    /// The names that were asked about, one after the other.
+    names: String,
+}
+
+/// What is wanted of a kind, and for most of them of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Question {
+    All,
+    Related(Relation),
+    Near(Relation),
+    Alternatives,
+    AnyAlternatives,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Asked {
+    question: Question,
+    /// A position in `kinds`.
+    kind: u16,
+    /// Where its name is in `names`.
+    start: u32,
+    end: u32,
+}
+
+impl Questions {
+    pub(crate) fn add(&mut self, question: Question, kind: ObjectKind, name: &str) {
+        let position = self.kinds.iter().position(|known| *known == kind);
+        let position = position.unwrap_or_else(|| {
+            self.kinds.push(kind);
+            self.kinds.len() - 1
+        });
+        // Several questions in a row are mostly about one name.
+        if !self.names.ends_with(name) {
+            self.names.push_str(name);
+        }
+        self.asked.push(Asked {
+            question,
+            kind: position as u16,
+            start: (self.names.len() - name.len()) as u32,
+            end: self.names.len() as u32,
+        });
+    }
+
+    /// Adds those of another text.
+    pub fn extend(&mut self, other: &Self) {
+        for (question, kind, name) in other.distinct() {
+            self.add(question, kind, name);
+        }
+    }
+
+    /// Whether nothing was asked, as for a text without a workload.
+    pub fn is_empty(&self) -> bool {
+        self.asked.is_empty()
+    }
+
+    /// Whether a text of the unit other than `file` would have changed an answer.
+    pub fn are_answered_in(&self, unit: &Index, file: &str) -> bool {
+        let is_of_other_file = |object: &Neighbour| *object.file != *file;
+        let has_related = |relation, kind, name: &str| {
+            let mut related = unit.related(relation, kind, name, None).into_iter();
+            related.any(is_of_other_file)
+        };
+        self.distinct()
+            .any(|(question, kind, name)| match question {
+                Question::All => unit.all(kind).any(is_of_other_file),
+                Question::Related(relation) => has_related(relation, kind, name),
+                Question::Near(relation) => {
+                    let mut names = unit.near_names(relation, kind, name).into_iter();
+                    names.any(|near| has_related(relation, kind, near))
+                }
+                Question::AnyAlternatives => unit.has_any_alternatives(kind),
+                Question::Alternatives => unit.has_alternatives(kind, name),
+            })
+    }
+
+    /// The workloads of one text mostly ask the same.
+    fn distinct(&self) -> impl Iterator<Item = (Question, ObjectKind, &str)> {
+        let room = self.asked.len().min(64);
+        let mut seen = HashSet::with_capacity_and_hasher(room, Default::default());
+        self.asked.iter().filter_map(move |asked| {
+            let name = &self.names[asked.start as usize..asked.end as usize];
+            let kind = self.kinds[usize::from(asked.kind)];
+            let is_new = seen.insert((asked.question, asked.kind, name));
+            is_new.then_some((asked.question, kind, name))
+        })
+    }
+}
