@@ -1,5 +1,6 @@
 //! All that the command needs of the machine it runs on.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -124,6 +125,21 @@ pub enum Kind {
     Special,
 }
 
+/// The entries of a directory, as [`Host::list`] gives them.
+pub(crate) type Listing = [(OsString, Kind)];
+
+/// Whether there is something of this name in a directory. Its `listing`, if that is at hand, spares
+/// the question to the system, which may not tell upper from lower case.
+pub(crate) fn has_entry(
+    host: &dyn Host,
+    directory: &Path,
+    listing: Option<&Listing>,
+    name: &str,
+) -> bool {
+    let is_listed = |listing: &Listing| listing.iter().any(|(it, _)| it.eq_ignore_ascii_case(name));
+    listing.is_none_or(is_listed) && host.kind(&directory.join(name)).is_ok()
+}
+
 /// Standard input as a reader.
 pub(crate) struct Stdin<'a>(pub &'a dyn Host);
 
@@ -147,7 +163,8 @@ pub(crate) fn failure(act: &str, path: &Path, error: &io::Error) -> anyhow::Erro
 
 /// A path with `/` between its parts, whatever the system.
 pub(crate) fn slashed(path: &Path) -> String {
-    let text = path.to_string_lossy();
+    // The lossy conversion is slow even where nothing is lost.
+    let text = (path.to_str()).map_or_else(|| path.to_string_lossy(), Cow::from);
     match std::path::MAIN_SEPARATOR {
         '/' => text.into_owned(),
         separator => text.replace(separator, "/"),

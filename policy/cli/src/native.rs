@@ -11,15 +11,24 @@ use rayon::prelude::*;
 use rayward::host::{Ending, Host, Job, Kind, Runner, Stream};
 use tempfile::NamedTempFile;
 
+const USUAL_BYTES: usize = 16 << 10;
+
 pub struct Native;
 
 impl Host for Native {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        // Room for a usual manifest, so that it takes one call to read.
-        let mut bytes = Vec::with_capacity(16 << 10);
-        File::open(path)?
-            .take(limit as u64)
-            .read_to_end(&mut bytes)?;
+        let mut file = File::open(path)?.take(limit as u64);
+        // Room for a usual manifest, so that it takes one call to read and none to ask its size.
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
+        if (&mut file)
+            .take(USUAL_BYTES as u64)
+            .read_to_end(&mut bytes)?
+            == USUAL_BYTES
+        {
+            let rest = file.get_ref().metadata()?.len().min(file.limit());
+            bytes.try_reserve(rest as usize)?;
+            file.read_to_end(&mut bytes)?;
+        }
         Ok(bytes)
     }
 

@@ -132,7 +132,8 @@ impl Outcome {
 impl Checked {
     /// The findings of the text that `analysis` was made from.
     pub fn new(name: &str, text: &str, analysis: &Analysis) -> Self {
-        let findings = diagnostics(analysis, text, name);
+        let mut findings = diagnostics(analysis, text, name);
+        findings.shrink_to_fit();
         Self {
             name: name.to_owned(),
             text: if findings.is_empty() {

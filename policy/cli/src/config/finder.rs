@@ -11,7 +11,7 @@ use rayward_core::Settings;
 use serde_json::Value as Json;
 
 use super::{Config, SettingsArgs, misnamed, parse_settings};
-use crate::host::{self, Host};
+use crate::host::{self, Host, Listing};
 
 pub const FILE_NAME: &str = "rayward.yaml";
 
@@ -52,16 +52,26 @@ impl<'a> Configs<'a> {
 
     /// The nearest configuration at or above an absolute directory.
     pub fn of(&mut self, directory: &Path) -> Result<Rc<Config>> {
+        self.of_listed(directory, None)
+    }
+
+    /// The same for a directory whose entries may be at hand.
+    pub fn of_listed(&mut self, directory: &Path, listing: Option<&Listing>) -> Result<Rc<Config>> {
         let Some(found) = &self.found else {
             return Ok(self.fallback.clone());
         };
         if let Some(config) = found.get(directory.as_os_str()) {
             return Ok(config.clone());
         }
-        misnamed::refuse(self.host, directory)?;
-        let file = directory.join(FILE_NAME);
-        let config = if self.host.kind(&file).is_ok() {
-            Rc::new(load(self.host, &file, &self.flags)?)
+        match listing {
+            Some(listing) => misnamed::refuse(self.host, directory, listing)?,
+            None => {
+                let listing = self.host.list(directory).unwrap_or_default();
+                misnamed::refuse(self.host, directory, &listing)?;
+            }
+        }
+        let config = if host::has_entry(self.host, directory, listing, FILE_NAME) {
+            Rc::new(load(self.host, &directory.join(FILE_NAME), &self.flags)?)
         } else if let Some(above) = directory.parent() {
             self.of(above)?
         } else {

@@ -11,7 +11,7 @@ use rayward_core::settings::Limits;
 use super::file::OWN_KEYS;
 use super::finder::FILE_NAME;
 use super::settings::field_names;
-use crate::host::{self, Host, Kind};
+use crate::host::{self, Host, Kind, Listing};
 
 /// The words that may follow `rayward` in such a name.
 const SUFFIXES: [&str; 12] = [
@@ -23,9 +23,8 @@ const SUFFIXES: [&str; 12] = [
 const OTHER_FILES_KEYS: [&str; 4] = ["apiVersion", "kind", "cluster_name", "findings"];
 
 /// Fails if a directory holds settings under a near name.
-pub fn refuse(host: &dyn Host, directory: &Path) -> Result<()> {
-    let entries = host.list(directory).unwrap_or_default();
-    let mut names: Vec<_> = entries
+pub fn refuse(host: &dyn Host, directory: &Path, listing: &Listing) -> Result<()> {
+    let mut names: Vec<_> = listing
         .iter()
         .filter_map(|(name, _)| name.to_str())
         .collect();
@@ -60,12 +59,13 @@ fn is_near(name: &str) -> bool {
     if name == FILE_NAME || name == "rayward" {
         return false;
     }
-    let name = name.to_ascii_lowercase();
-    let Some(rest) = name.trim_start_matches(['.', '_']).strip_prefix("rayward") else {
+    let name = name.trim_start_matches(['.', '_']);
+    let Some((start, rest)) = name.split_at_checked("rayward".len()) else {
         return false;
     };
-    rest.split(['.', '-', '_', ' '])
-        .all(|word| word.is_empty() || SUFFIXES.contains(&word))
+    let is_suffix = |word: &str| SUFFIXES.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let mut words = rest.split(['.', '-', '_', ' ']);
+    start.eq_ignore_ascii_case("rayward") && words.all(|word| word.is_empty() || is_suffix(word))
 }
 
 /// Whether a text has a key that is, or nearly is, a setting. A CI workflow or a report named after

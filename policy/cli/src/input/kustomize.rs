@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rayward_core::yaml;
 
-use crate::host::{self, Host};
+use crate::host::{self, Host, Listing};
 
 /// The names that kustomize looks for in a directory.
 pub const KUSTOMIZATION_NAMES: [&str; 3] =
@@ -29,16 +29,16 @@ impl<'a> Patches<'a> {
     }
 
     /// The absolute paths that the kustomizations at and above an absolute directory list.
-    pub fn of(&mut self, directory: &Path) -> Rc<[PathBuf]> {
+    pub fn of(&mut self, directory: &Path, listing: Option<&Listing>) -> Rc<[PathBuf]> {
         if let Some(patches) = self.known.get(directory.as_os_str()) {
             return patches.clone();
         }
         let above = directory
             .parent()
-            .map(|above| self.of(above))
+            .map(|above| self.of(above, None))
             .unwrap_or_default();
         let patches: Rc<[_]> = self
-            .listed(directory)
+            .listed(directory, listing)
             .into_iter()
             .chain(above.iter().cloned())
             .collect();
@@ -46,11 +46,10 @@ impl<'a> Patches<'a> {
         patches
     }
 
-    fn listed(&self, directory: &Path) -> Vec<PathBuf> {
-        let file = KUSTOMIZATION_NAMES
-            .iter()
-            .map(|name| directory.join(name))
-            .find(|file| self.host.kind(file).is_ok());
+    fn listed(&self, directory: &Path, listing: Option<&Listing>) -> Vec<PathBuf> {
+        let mut names = KUSTOMIZATION_NAMES.into_iter();
+        let name = names.find(|name| host::has_entry(self.host, directory, listing, name));
+        let file = name.map(|name| directory.join(name));
         let Some(text) = file.and_then(|file| host::read_text(self.host, &file).ok()) else {
             return Vec::new();
         };

@@ -5,20 +5,11 @@
 use rayward_core::analysis::has_signs_of_ray;
 use rayward_core::sources::operator::may_show_operator;
 use rayward_core::sources::{chart, releases};
-use rayward_core::yaml;
+use rayward_core::{holds, yaml};
 
 use super::words::may_concern_ray;
 use super::{Input, Inputs};
 use crate::host::{self, Host};
-
-/// The kinds of object that a release or a substitution may name.
-const NAMED_KINDS: [&str; 5] = [
-    "ConfigMap",
-    "Secret",
-    "OCIRepository",
-    "GitRepository",
-    "HelmChart",
-];
 
 /// What a file seems to hold.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +25,7 @@ pub struct Signs {
     pub flux_kustomization: bool,
     /// Values for KubeRay's chart.
     pub values: bool,
-    /// An object of one of the [`NAMED_KINDS`].
+    /// An object of a kind that a release or a substitution may name.
     pub named_kind: bool,
     /// A `${NAME}`.
     pub variables: bool,
@@ -52,22 +43,30 @@ pub struct Glance {
 
 impl Signs {
     pub fn of(text: &str) -> Self {
-        let has = |part: &str| text.contains(part);
-        let is_definition = || has("kind: CustomResourceDefinition");
-        let may_be_ray = ["ray.io/", "Ray", "GroupSpec"].into_iter().any(has);
-        let objects = has("apiVersion") && has("kind");
+        let is_definition = || holds!(text, "kind: CustomResourceDefinition");
+        let may_be_ray =
+            holds!(text, "ray.io/") || holds!(text, "Ray") || holds!(text, "GroupSpec");
+        let objects = holds!(text, "apiVersion") && holds!(text, "kind");
         Self {
             ray: may_be_ray && !is_definition() && has_signs_of_ray(text),
             objects,
             release: objects && releases::may_be_in(text) && !is_definition(),
-            chart_name: has(chart::NAME),
-            flux_kustomization: has("kustomize.toolkit.fluxcd.io/v") && !is_definition(),
+            chart_name: holds!(text, chart::NAME),
+            flux_kustomization: holds!(text, "kustomize.toolkit.fluxcd.io/v") && !is_definition(),
             values: releases::may_be_values(text),
-            named_kind: objects && NAMED_KINDS.into_iter().any(has),
-            variables: has("${"),
-            image: has("image"),
+            named_kind: objects && has_named_kind(text),
+            variables: holds!(text, "${"),
+            image: holds!(text, "image"),
         }
     }
+}
+
+fn has_named_kind(text: &str) -> bool {
+    holds!(text, "ConfigMap")
+        || holds!(text, "Secret")
+        || holds!(text, "OCIRepository")
+        || holds!(text, "GitRepository")
+        || holds!(text, "HelmChart")
 }
 
 impl Inputs {

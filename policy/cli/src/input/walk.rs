@@ -1,14 +1,15 @@
 //! Turns files and directories into a list of files, in a stable order, each with its settings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use rayward_core::Settings;
+use foldhash::HashMap;
 use rayward_core::analysis::Surroundings;
 use rayward_core::index::Index;
+use rayward_core::{Settings, holds};
 use serde::Serialize;
 
 use super::hidden::{Hidden, Search};
@@ -200,7 +201,7 @@ impl Inputs {
             patches: Patches::new(host),
             tracked: Tracked::new(host),
             ignores: Vec::new(),
-            seen: HashMap::new(),
+            seen: HashMap::default(),
             entered: HashSet::new(),
             hidden_files: Vec::new(),
             hidden_directories: Vec::new(),
@@ -258,7 +259,7 @@ impl Walk<'_> {
         }
         let directory = host::parent(&absolute);
         let config = self.configs.of(directory)?;
-        let patches = self.patches.of(directory);
+        let patches = self.patches.of(directory, None);
         let position = self.add_file(path, absolute, &config, &patches)?;
         let input = &mut self.inputs.files[position];
         input.named = true;
@@ -282,7 +283,7 @@ impl Walk<'_> {
         let absolute = located.unwrap_or_else(|| name.to_owned());
         self.inputs.roots.push(absolute.clone());
         let config = self.configs.of(host::parent(&absolute))?;
-        let patches = self.patches.of(host::parent(&absolute));
+        let patches = self.patches.of(host::parent(&absolute), None);
         let position = self.add_file(Path::new("-"), absolute, &config, &patches)?;
         let input = &mut self.inputs.files[position];
         input.named = true;
@@ -300,10 +301,12 @@ impl Walk<'_> {
             Vec::new()
         });
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
-        let config = self.configs.of(absolute)?;
-        let patches = self.patches.of(absolute);
+        let config = self.configs.of_listed(absolute, Some(&entries))?;
+        let patches = self.patches.of(absolute, Some(&entries));
         let outer_ignores = self.ignores.len();
-        self.ignores.extend(self.gitignore(absolute));
+        if host::has_entry(self.host, absolute, Some(&entries), ".gitignore") {
+            self.ignores.extend(self.gitignore(absolute));
+        }
         let shown = directory.strip_prefix(".").unwrap_or(directory);
         for (name, kind) in entries {
             let path = shown.join(&name);
@@ -315,9 +318,14 @@ impl Walk<'_> {
                 kind
             };
             let is_directory = target == Kind::Directory && name != ".git";
-            let is_template = is_template_name(&path) || is_program(&path);
-            let is_candidate = target == Kind::File
-                && (has_manifest_extension(&path) || is_template || name == "Kustomization");
+            let is_manifest = has_manifest_extension(name.as_ref());
+            let is_template = if is_manifest {
+                is_helmfile(&path)
+            } else {
+                is_template_name(&path) || is_program(&path)
+            };
+            let is_candidate =
+                target == Kind::File && (is_manifest || is_template || name == "Kustomization");
             if !is_directory && !is_candidate {
                 continue;
             }
@@ -511,7 +519,7 @@ fn is_program(path: &Path) -> bool {
 
 /// Whether a file is named as one of Helmfile's.
 pub fn is_helmfile(path: &Path) -> bool {
-    if !path.to_string_lossy().contains("helmfile") {
+    if !holds!(host::slashed(path), "helmfile") {
         return false;
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -9,12 +9,11 @@ use std::sync::LazyLock;
 use memchr::{memchr, memchr_iter};
 use rayward_core::finding::suggest;
 use rayward_core::kube::Kind;
-use rayward_core::launcher;
 use rayward_core::slips::{Letters, MOST_EDITS, edits_allowed};
+use rayward_core::{holds, launcher};
 
 /// What counts wherever it stands, in lower case. `raycluster` covers `rayClusterSpec` too.
 const FRAGMENTS_OF_RAY: [&str; 5] = ["ray.io", "raycluster", "rayjob", "rayservice", "raycronjob"];
-const OTHER_FRAGMENTS: [&str; 2] = ["groupspec", "serveconfigv2"];
 /// For each length of a word, the names that it may be a slip for.
 static NAMES_BY_LENGTH: LazyLock<Vec<Vec<(&str, Letters)>>> = LazyLock::new(|| {
     let kinds = Kind::ALL.into_iter().map(Kind::name);
@@ -35,13 +34,15 @@ static NAMES_BY_LENGTH: LazyLock<Vec<Vec<(&str, Letters)>>> = LazyLock::new(|| {
 /// Whether a check of the text could find a Ray resource or a VM cluster file.
 pub fn may_concern_ray(text: &str) -> bool {
     // Nearly every manifest is settled by its first line.
-    text.contains("ray.io/") || has_fragment(text) || may_hide_letters(text) || has_name(text)
+    holds!(text, "ray.io/") || has_fragment(text) || may_hide_letters(text) || has_name(text)
 }
 
 fn has_fragment(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    let has_any = |fragments: &[&str]| fragments.iter().any(|it| text.contains(it));
-    has_any(&OTHER_FRAGMENTS) || (text.contains("ray") && has_any(&FRAGMENTS_OF_RAY))
+    let has_fragment_of_ray = || FRAGMENTS_OF_RAY.iter().any(|it| text.contains(it));
+    holds!(text, "groupspec")
+        || holds!(text, "serveconfigv2")
+        || (holds!(text, "ray") && has_fragment_of_ray())
 }
 
 /// Whether the text may spell a word in a way that a search does not see: in UTF-16 without a byte
@@ -63,7 +64,7 @@ fn may_hide_letters(text: &str) -> bool {
     };
     let bytes = text.as_bytes();
     memchr(0, bytes).is_some()
-        || text.contains("!!binary")
+        || holds!(text, "!!binary")
         || memchr_iter(b'\\', bytes).any(|at| is_hidden_letter(&text[at + 1..]))
 }
 
@@ -100,11 +101,21 @@ fn ends_scalar(byte: u8) -> bool {
     )
 }
 
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
 /// An anchor or a tag may stand before the word, and in broken text anything may.
 fn is_or_holds_name(scalar: &str) -> bool {
-    let words = scalar.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.'));
-    let mut all = words.chain([scalar]);
-    all.any(|word| is_name(word, Letters::of(word)))
+    if is_name(scalar, Letters::of(scalar)) {
+        return true;
+    }
+    let is_between = |c: char| match u8::try_from(c) {
+        Ok(byte) if byte.is_ascii() => !is_in_word(byte),
+        _ => !c.is_alphanumeric(),
+    };
+    let mut words = scalar.split(is_between);
+    words.any(|word| is_name(word, Letters::of(word)))
 }
 
 fn is_name(word: &str, letters: Letters) -> bool {
@@ -121,7 +132,7 @@ fn is_name(word: &str, letters: Letters) -> bool {
 fn first_word(text: &str) -> (usize, Letters) {
     let mut letters = Letters::default();
     for (at, byte) in text.bytes().enumerate() {
-        if !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.') {
+        if !is_in_word(byte) {
             return (at, letters);
         }
         letters.add(byte);

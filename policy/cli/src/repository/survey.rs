@@ -1,8 +1,10 @@
 //! The files of a repository, each with what it seems to hold. No text is kept.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use rayward_core::sources::releases::path;
 
 use crate::host;
@@ -28,7 +30,7 @@ pub struct Survey {
     has_absolute_names: bool,
     /// By their paths from the root.
     files: BTreeMap<String, (Input, Signs)>,
-    /// Those paths, by what reports call the files.
+    /// Those paths by what reports call the files, where that is not plain to see.
     paths: HashMap<String, String>,
 }
 
@@ -40,17 +42,21 @@ impl Survey {
             here,
             has_absolute_names,
             files: BTreeMap::new(),
-            paths: HashMap::new(),
+            paths: HashMap::default(),
         }
     }
 
     /// Adds a file below the root, unless it is there already.
     pub fn add(&mut self, input: Input, signs: Signs) {
         if let Some(path) = self.path_at(&input.absolute)
-            && !self.files.contains_key(&path)
+            && let Entry::Vacant(entry) = self.files.entry(path)
         {
-            self.paths.insert(host::slashed(&input.path), path.clone());
-            self.files.insert(path, (input, signs));
+            // Mostly a file is called by its path from the root, or by its absolute one.
+            let name = host::slashed(&input.path);
+            if name != *entry.key() && name.strip_prefix(&self.prefix) != Some(entry.key()) {
+                self.paths.insert(name, entry.key().clone());
+            }
+            entry.insert((input, signs));
         }
     }
 
@@ -89,6 +95,10 @@ impl Survey {
     pub fn path_of(&self, name: &str) -> String {
         if let Some(path) = self.paths.get(name) {
             return path.clone();
+        }
+        let plain = name.strip_prefix(&self.prefix).unwrap_or(name);
+        if (self.files.get(plain)).is_some_and(|(input, _)| host::slashed(&input.path) == name) {
+            return plain.to_owned();
         }
         let absolute = host::slashed(&self.here.join(name));
         let root = path::join("", &host::slashed(&self.root)).unwrap_or_default();

@@ -3,9 +3,9 @@
 //! Each file is first analysed alone, and leaves the summaries of its objects and the questions that
 //! its workloads asked. It is analysed again only if another file of its directory has an answer.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use rayward_core::analysis::{ChartOptions, Content, InputText};
 use rayward_core::index::{Index, Neighbour, Questions};
 use rayward_core::sources::{self, releases};
@@ -113,7 +113,7 @@ impl Sort {
 /// own. `<(helm template a) <(helm template b)` are two releases, although both lie in `/dev/fd`.
 pub fn by_directory(files: &[Input]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    let mut group_of_directory = HashMap::new();
+    let mut group_of_directory = HashMap::default();
     for (position, input) in files.iter().enumerate() {
         // Beside its target, an alias would look like a second object of the same name.
         if input.is_alias || input.is_stream {
@@ -156,8 +156,12 @@ impl Answers {
         });
         objects.extend(others.into_iter().flatten());
         let index = Index::of_directory(objects);
-        let is_due = |at: &usize| questions[*at].are_answered_in(&index, &inputs[*at].name());
-        let due = (0..inputs.len()).filter(is_due).collect();
+        let askers = (0..inputs.len()).filter(|at| !questions[*at].is_empty());
+        let due = host::map(host, &Vec::from_iter(askers), |&at| {
+            let is_due = questions[at].are_answered_in(&index, &inputs[at].name());
+            is_due.then_some(at)
+        });
+        let due = due.into_iter().flatten().collect();
         Some(Self { index, due })
     }
 }

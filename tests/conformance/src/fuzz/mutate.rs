@@ -165,10 +165,10 @@ impl Maker<'_> {
         let fields = site
             .schema
             .fields()
-            .filter(|field| !LEFT_ALONE.contains(&field.name));
+            .filter(|field| !LEFT_ALONE.contains(&field.name()));
         let present: Vec<_> = fields
             .clone()
-            .filter(|field| map.contains_key(field.name))
+            .filter(|field| map.contains_key(field.name()))
             .collect();
         if present.is_empty() || self.chance(70) {
             let property = *self.pick(&fields.collect::<Vec<_>>());
@@ -182,7 +182,7 @@ impl Maker<'_> {
     /// Gives a field a new value, or adds to the one that it has.
     fn set(&mut self, map: &mut Map<String, Value>, site: &Site, property: &Property) {
         let new = self.field(site.record, site.schema, property);
-        let old = map.entry(property.name).or_insert(Value::Null);
+        let old = map.entry(property.name()).or_insert(Value::Null);
         match (old, new) {
             (Value::Array(items), Value::Array(more)) if self.chance(70) => items.extend(more),
             (old, new) if self.chance(70) => merge(old, new),
@@ -192,7 +192,7 @@ impl Maker<'_> {
 
     /// Bends, repeats, removes, mistypes or misspells a field that is there.
     fn spoil(&mut self, map: &mut Map<String, Value>, site: &Site, property: &Property) {
-        let (name, schema) = (property.name, site.schema.below(property));
+        let (name, schema) = (property.name(), site.schema.below(property));
         match (self.rng.u8(..20), &mut map[name]) {
             (0..4, _) => drop(map.shift_remove(name)),
             (4, value) => {

@@ -37,7 +37,7 @@ impl Maker<'_> {
     /// A value for a field of the struct `record`: one from the word list or the cases, or a new
     /// one.
     pub fn field(&mut self, record: &'static str, owner: Schema, property: &Property) -> Value {
-        let (schema, name) = (owner.below(property), property.name);
+        let (schema, name) = (owner.below(property), property.name());
         let (words, seen) = (
             self.corpus.words(record, name),
             self.corpus.seen(record, name),
@@ -87,9 +87,9 @@ impl Maker<'_> {
         let share = (130 / schema.fields().count().max(3)) as u8;
         let mut object = Map::new();
         for property in schema.fields() {
-            let is_usual = !self.corpus.seen(record, property.name).is_empty();
+            let is_usual = !self.corpus.seen(record, property.name()).is_empty();
             if property.is_required() || self.chance(if is_usual { share * 2 } else { share }) {
-                object.insert(property.name.into(), self.field(record, schema, property));
+                object.insert(property.name().into(), self.field(record, schema, property));
             }
         }
         object

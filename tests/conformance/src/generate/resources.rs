@@ -97,13 +97,13 @@ impl Definitions {
         let mut properties = json!({});
         for field in schema.fields() {
             let value = self.value(schema.below(field));
-            properties[field.name] = if field.is_required() {
+            properties[field.name()] = if field.is_required() {
                 value
             } else {
                 or_null(value)
             };
             if let Some(default) = field.default() {
-                properties[field.name]["default"] = json!(Node::from(default));
+                properties[field.name()]["default"] = json!(Node::from(default));
             }
         }
         if properties["metadata"]["$ref"] == "#/$defs/ObjectMeta" {
@@ -113,7 +113,7 @@ impl Definitions {
         let required: Vec<_> = schema
             .fields()
             .filter(|field| field.is_required())
-            .map(|field| field.name)
+            .map(|field| field.name())
             .collect();
         if !required.is_empty() {
             object["required"] = json!(required);
