@@ -87,7 +87,7 @@ pub(super) fn outside_resources(old: &[Checked<'_>], new: &[Checked<'_>]) -> Vec
 
 /// Why a resource's document is not YAML, if it is not. Its name or its namespace may then be lost.
 pub(super) fn syntax_errors(resource: Resource<'_>) -> Vec<Diagnostic> {
-    let Resource { text, item } = resource;
+    let Resource { text, item, .. } = resource;
     if item.workload.is_some() {
         return Vec::new();
     }

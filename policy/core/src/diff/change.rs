@@ -42,6 +42,9 @@ pub struct Change {
     pub assumptions: Vec<String>,
     /// The errors and warnings that the edit brings.
     pub findings: Vec<Diagnostic>,
+    /// The position of the new text that holds it, if one does.
+    #[serde(skip)]
+    pub new_text: Option<usize>,
 }
 
 /// One edited or refused field, at the line that somebody wrote.
@@ -74,6 +77,7 @@ impl Change {
         Self {
             causes: causes.collect(),
             findings: brought::in_resource(old, new),
+            new_text: Some(new.position),
             ..Self::of_old(update, old.unwrap_or(new))
         }
     }
@@ -95,6 +99,7 @@ impl Change {
             causes: Vec::new(),
             assumptions: update.assumptions,
             findings: Vec::new(),
+            new_text: None,
         }
     }
 

@@ -11,6 +11,8 @@ use crate::model::{Object, View};
 #[derive(Clone, Copy)]
 pub(super) struct Resource<'a> {
     pub text: Checked<'a>,
+    /// The position of that among the texts of its side.
+    pub position: usize,
     pub item: &'a Item,
 }
 
@@ -25,9 +27,13 @@ pub(super) enum Pair<'a> {
 
 impl<'a> Resource<'a> {
     pub fn all(texts: &[Checked<'a>]) -> impl Iterator<Item = Self> {
-        texts.iter().flat_map(|&text| {
+        texts.iter().enumerate().flat_map(|(position, &text)| {
             let items = text.analysis.items.iter().filter(|item| is_resource(item));
-            items.map(move |item| Self { text, item })
+            items.map(move |item| Self {
+                text,
+                position,
+                item,
+            })
         })
     }
 

@@ -1,6 +1,6 @@
 //! The engine's answer, with what only the command line knows.
 
-use rayward_core::diff::{self, Cause, Change, Costs, Fit, Gravity, Options, Verdict};
+use rayward_core::diff::{self, Cause, Change, Costs, Fit, Gravity, Verdict};
 use rayward_core::finding::{Severity, count};
 use rayward_core::plan::Input;
 use rayward_core::report::Diagnostic;
@@ -24,6 +24,15 @@ pub struct Answer {
     pub cost: Option<Costs>,
 }
 
+/// What is known beside the two sides.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub of_core: diff::Options,
+    /// Whether a resource counts as unchanged that was refused before, and that nobody has edited.
+    /// It would otherwise fail every pull request of its repository.
+    pub excuses_old_refusals: bool,
+}
+
 /// What the edit does to one resource.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,10 +48,11 @@ pub struct Resource {
 
 impl Answer {
     pub fn new(old: &Side, new: &Side, options: Options, not_compared: Vec<NotCompared>) -> Self {
-        let diff = diff::diff(&old.checked(), &new.checked(), options);
+        let diff = diff::diff(&old.checked(), &new.checked(), options.of_core);
         let resources = diff.changes.into_iter().map(|change| Resource {
             peak_fit: peak_fit(&change, old, new),
-            is_unchanged: change.is_unchanged(),
+            is_unchanged: change.is_unchanged()
+                || (options.excuses_old_refusals && is_old_refusal(&change, old, new)),
             change,
         });
         Self {
@@ -54,21 +64,18 @@ impl Answer {
         }
     }
 
-    /// Counts a resource that was refused before, and that nobody has edited, as unchanged. It
-    /// would otherwise fail every pull request of its repository.
-    pub fn excuse_old_refusals(&mut self, old: &Side, new: &Side) {
-        for resource in &mut self.changes {
-            let change = &resource.change;
-            if change.verdict == Verdict::Applied || !change.has_no_effect() {
-                continue;
-            }
-            let objects = |side: &Side| -> Vec<_> {
-                let versions = side.versions_of(change).into_iter();
-                versions.map(|(_, item)| item.object.clone()).collect()
-            };
-            let edited = objects(new);
-            resource.is_unchanged = !edited.is_empty() && objects(old) == edited;
+    /// Puts the settled resources of the new side among the others, in the order of the files.
+    pub fn add_settled(&mut self, new: &mut Side) {
+        let all = new.settled.len();
+        let mut settled = std::mem::take(&mut new.settled).into_iter();
+        for resource in std::mem::take(&mut self.changes) {
+            let text = resource.change.new_text.map(|text| &new.texts[text]);
+            let later = all - text.map_or(all, |text| text.settled_before);
+            let due = settled.len().saturating_sub(later);
+            self.changes.extend(settled.by_ref().take(due));
+            self.changes.push(resource);
         }
+        self.changes.extend(settled);
     }
 
     /// The resources of which there is something to say, the gravest first.
@@ -131,6 +138,18 @@ pub fn position(cause: &Cause) -> String {
         diff::Side::Old => format!("{position} (old)"),
         diff::Side::New => position,
     }
+}
+
+fn is_old_refusal(change: &Change, old: &Side, new: &Side) -> bool {
+    if change.verdict == Verdict::Applied || !change.has_no_effect() {
+        return false;
+    }
+    let objects = |side: &Side| -> Vec<_> {
+        let versions = side.versions_of(change).into_iter();
+        versions.map(|(_, item)| item.object.clone()).collect()
+    };
+    let edited = objects(new);
+    !edited.is_empty() && objects(old) == edited
 }
 
 /// Overlays for several clusters may each hold the resource, and then no one cluster is meant.

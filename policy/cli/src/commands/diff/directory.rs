@@ -1,6 +1,6 @@
 //! Analyses the files of a directory, which are applied together.
 //!
-//! An edit leaves most directories alone, and those are analysed once for both sides.
+//! One that is the same on both sides is analysed once.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayward_core::Analysis;
 
+use super::answer::Resource;
 use super::side::Key;
 use crate::host::Host;
 use crate::input::{Input, Source};
@@ -33,68 +34,91 @@ pub struct File {
     pub role: Role,
 }
 
+/// One directory of one side.
+pub struct Directory {
+    pub inputs: Vec<Input>,
+    /// One for each input.
+    pub keys: Vec<Key>,
+    /// Its resources, if it has been compared already and nothing happens to them.
+    pub settled: Option<Vec<Resource>>,
+}
+
 /// The directories that have been analysed, by the keys of their files.
 #[derive(Default)]
-pub struct Directories(HashMap<Vec<Key>, Vec<File>>);
+pub struct Analysed(HashMap<Vec<Key>, Vec<File>>);
 
-impl Directories {
-    /// The files of one directory, which have these `keys`.
-    pub fn analyse(
-        &mut self,
-        host: &dyn Host,
-        inputs: &[&Input],
-        keys: Vec<Key>,
-    ) -> Result<&[File]> {
-        let is_idle = inputs.iter().all(|it| !it.named && it.is_unrelated());
-        let mut sources = Vec::new();
-        if !is_idle {
-            for input in inputs {
-                sources.push(Source::read(host, &input.path)?);
-            }
-        }
-        let files = self.0.entry(keys).or_default();
-        let roles = if is_idle {
-            vec![Role::Unrelated; inputs.len()]
-        } else if is_same(files, inputs, &sources) {
+impl Analysed {
+    /// The files of one directory.
+    pub fn files(&mut self, host: &dyn Host, directory: &Directory) -> Result<&[File]> {
+        let sources = directory.read(host)?;
+        let files = self.0.entry(directory.keys.clone()).or_default();
+        let known = files.iter().map(|file| (&file.input, file.text.as_str()));
+        let roles = if directory.is_idle() {
+            vec![Role::Unrelated; directory.inputs.len()]
+        } else if directory.is_same_as(&sources, known) {
             files.iter().map(|file| file.role.clone()).collect()
         } else {
-            roles(host, inputs, &sources)
+            directory.roles(host, &sources)
         };
         let mut texts = sources.into_iter().map(|source| source.text);
-        let file = |(input, role): (&&Input, Role)| File {
-            input: Input::clone(input),
+        let file = |(input, role): (&Input, Role)| File {
+            input: input.clone(),
             text: texts.next().unwrap_or_default(),
             role,
         };
-        *files = inputs.iter().zip(roles).map(file).collect();
+        *files = directory.inputs.iter().zip(roles).map(file).collect();
         Ok(files)
     }
 }
 
-/// Whether all that the analyses of the `known` files rest on holds for these too.
-fn is_same(known: &[File], inputs: &[&Input], sources: &[Source]) -> bool {
-    let cluster = |input: &Input| input.cluster.as_ref().map(Arc::as_ptr);
-    let mut pairs = known.iter().zip(inputs.iter().zip(sources));
-    !known.is_empty()
-        && pairs.all(|(known, (input, source))| {
-            known.text == source.text
-                && known.input.named == input.named
-                && known.input.settings == input.settings
-                && cluster(&known.input) == cluster(input)
-        })
-}
-
-fn roles(host: &dyn Host, inputs: &[&Input], sources: &[Source]) -> Vec<Role> {
-    let sort = |at: usize, unit| Sort::of(inputs[at], &sources[at], !inputs[at].named, unit);
-    let mut sorts: Vec<_> = (0..inputs.len()).map(|at| sort(at, None)).collect();
-    let shares = sorts.iter_mut().map(Sort::take_share).collect();
-    let answers = Answers::among(host, inputs, shares);
-    if let Some(Answers { index, due }) = &answers {
-        for position in due {
-            sorts[*position] = sort(*position, Some(index));
-        }
+impl Directory {
+    /// Whether it shows no sign of Ray.
+    pub fn is_idle(&self) -> bool {
+        self.inputs.iter().all(|it| !it.named && it.is_unrelated())
     }
-    sorts.into_iter().map(Role::from).collect()
+
+    /// The text of each file, or none if it is idle.
+    pub fn read(&self, host: &dyn Host) -> Result<Vec<Source>> {
+        if self.is_idle() {
+            return Ok(Vec::new());
+        }
+        let inputs = self.inputs.iter();
+        inputs
+            .map(|input| Source::read(host, &input.path))
+            .collect()
+    }
+
+    /// Whether, with these `sources`, all that its analyses rest on holds for `other` files too.
+    pub fn is_same_as<'a>(
+        &self,
+        sources: &[Source],
+        other: impl ExactSizeIterator<Item = (&'a Input, &'a str)>,
+    ) -> bool {
+        let cluster = |input: &Input| input.cluster.as_ref().map(Arc::as_ptr);
+        let ours = self.inputs.iter().zip(sources);
+        other.len() == sources.len()
+            && ours.zip(other).all(|((input, source), (other, text))| {
+                text == source.text
+                    && other.named == input.named
+                    && other.settings == input.settings
+                    && cluster(other) == cluster(input)
+            })
+    }
+
+    /// Analyses its files, which have these `sources`.
+    pub fn roles(&self, host: &dyn Host, sources: &[Source]) -> Vec<Role> {
+        let inputs = Vec::from_iter(&self.inputs);
+        let sort = |at: usize, unit| Sort::of(inputs[at], &sources[at], !inputs[at].named, unit);
+        let mut sorts: Vec<_> = (0..inputs.len()).map(|at| sort(at, None)).collect();
+        let shares = sorts.iter_mut().map(Sort::take_share).collect();
+        let answers = Answers::among(host, &inputs, shares);
+        if let Some(Answers { index, due }) = &answers {
+            for position in due {
+                sorts[*position] = sort(*position, Some(index));
+            }
+        }
+        sorts.into_iter().map(Role::from).collect()
+    }
 }
 
 impl From<Sort> for Role {

@@ -11,7 +11,7 @@ use rayward_core::settings::KubeRayVersion;
 use rayward_core::sources::Source;
 use rayward_core::{Analysis, analyze};
 
-use super::directory::{Directories, File, Role};
+use super::directory::{Analysed, Directory, File, Role};
 use super::side::{Key, Side, Skipped, Text};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host};
@@ -38,12 +38,18 @@ pub enum Layout {
     InPlace,
 }
 
-/// What both sides share. The new one is loaded first, so that it decides.
+/// What both sides share. The new one is listed first, so that it decides.
 pub struct Shared {
     /// The flags, with what has been found of the operator.
     pub settings: SettingsArgs,
     pub clusters: Clusters,
-    pub directories: Directories,
+}
+
+/// One side, of which the directories and the units are yet to be analysed.
+pub struct Listed<'a> {
+    loader: Loader<'a>,
+    pub directories: Vec<Directory>,
+    units: Vec<Unit>,
 }
 
 struct Loader<'a> {
@@ -53,7 +59,7 @@ struct Loader<'a> {
     side: Side,
 }
 
-pub fn load(request: &Request<'_>, shared: &mut Shared) -> Result<Side> {
+pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<'a>> {
     let host = request.host;
     let mut piped = None;
     let mut flags = shared.settings.clone();
@@ -98,18 +104,44 @@ pub fn load(request: &Request<'_>, shared: &mut Shared) -> Result<Side> {
     }
     let mut directories = by_directory(&applied);
     directories.sort_by_key(|positions| host::parent(&applied[positions[0]].absolute));
-    for positions in directories {
-        let files: Vec<_> = positions.iter().map(|at| &applied[*at]).collect();
-        let keys = files.iter().map(|input| loader.key(input)).collect();
-        for file in shared.directories.analyse(host, &files, keys)? {
-            loader.add_file(file);
+    let directory = |positions: Vec<usize>| {
+        let take = |at: &usize| std::mem::take(&mut applied[*at]);
+        let inputs: Vec<_> = positions.iter().map(take).collect();
+        Directory {
+            keys: inputs.iter().map(|input| loader.key(input)).collect(),
+            inputs,
+            settled: None,
         }
+    };
+    Ok(Listed {
+        directories: directories.into_iter().map(directory).collect(),
+        loader,
+        units: plan.units,
+    })
+}
+
+impl<'a> Listed<'a> {
+    pub fn host(&self) -> &'a dyn Host {
+        self.loader.request.host
     }
-    for unit in &plan.units {
-        loader.add_unit(unit)?;
+
+    pub fn load(self, analysed: &mut Analysed) -> Result<Side> {
+        let mut loader = self.loader;
+        for directory in self.directories {
+            if let Some(resources) = directory.settled {
+                loader.side.settled.extend(resources);
+                continue;
+            }
+            for file in analysed.files(loader.request.host, &directory)? {
+                loader.add_file(file);
+            }
+        }
+        for unit in &self.units {
+            loader.add_unit(unit)?;
+        }
+        loader.side.units = self.units;
+        Ok(loader.side)
     }
-    loader.side.units = plan.units;
-    Ok(loader.side)
 }
 
 /// Renders in the working tree each unit that only the revision has, and adds its faults.
@@ -148,6 +180,7 @@ pub fn add_counterparts(request: &Request<'_>, side: &mut Side, other: &Side) ->
                 source,
                 analysis: analysis.into(),
                 cluster: input.cluster,
+                settled_before: side.settled.len(),
             });
         }
     }
@@ -274,6 +307,7 @@ impl<'a> Loader<'a> {
             source,
             analysis,
             cluster: input.cluster.clone(),
+            settled_before: self.side.settled.len(),
         });
     }
 }

@@ -1,7 +1,7 @@
 //! `rayward diff`.
 //!
-//! `load` reads each side, the old one perhaps from a git `revision`. `answer` has the core compare
-//! them, and `human` and `markdown` write the result.
+//! `load` reads each side, the old one perhaps from a git `revision`, but for the directories that
+//! are `untouched`. `answer` has the core compare them, and `human` and `markdown` write the result.
 
 mod answer;
 mod directory;
@@ -10,19 +10,20 @@ mod load;
 mod markdown;
 mod revision;
 mod side;
+mod untouched;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::slice;
 
 use anyhow::{Context, Result, bail, ensure};
-use rayward_core::diff::{Costs, Options};
+use rayward_core::diff::{self, Costs};
 use rayward_core::finding::quote;
 use rayward_core::settings::KubeRayVersion;
 
-use self::answer::Answer;
-use self::directory::Directories;
-use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_units, load};
+use self::answer::{Answer, Options};
+use self::directory::Analysed;
+use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_units, list};
 use self::revision::Revision;
 use self::side::Side;
 use super::Status;
@@ -98,23 +99,28 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     let mut shared = Shared {
         settings: args.settings.clone(),
         clusters: Clusters::default(),
-        directories: Directories::default(),
     };
+    let is_upgrade = args.from_kuberay.is_some();
+    let options = Options {
+        of_core: diff::Options {
+            now: host.now(),
+            is_upgrade,
+        },
+        excuses_old_refusals: args.base.is_some() && !is_upgrade,
+    };
+    let new_path = args.paths.last().map_or(Path::new("."), PathBuf::as_path);
+    ensure_one_piped(args)?;
+    let prices = read_prices(host, args.prices.as_deref(), new_path, &args.settings)?;
+    // The cost is that of all resources, so it needs the trees of all.
+    let settling = prices.is_none().then_some(options);
     let Sides { mut old, mut new } = match &args.base {
-        Some(revision) => load_with_base(host, args, revision, &mut shared)?,
-        None => load_two(host, args, &mut shared)?,
+        Some(revision) => load_with_base(host, args, revision, &mut shared, settling)?,
+        None => load_two(host, args, &mut shared, settling)?,
     };
     let not_compared = side::align(&mut old, &mut new);
-    let options = Options {
-        now: host.now(),
-        is_upgrade: args.from_kuberay.is_some(),
-    };
     let mut answer = Answer::new(&old, &new, options, not_compared);
-    if args.base.is_some() && !options.is_upgrade {
-        answer.excuse_old_refusals(&old, &new);
-    }
-    let new_path = args.paths.last().map_or(Path::new("."), PathBuf::as_path);
-    if let Some(prices) = read_prices(host, args.prices.as_deref(), new_path, &args.settings)? {
+    answer.add_settled(&mut new);
+    if let Some(prices) = prices {
         let costs = Costs::new(as_input(&prices), &old.checked(), &new.checked());
         answer.cost = Some(costs.map_err(anyhow::Error::msg)?);
     }
@@ -137,10 +143,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     Ok(Status::faulty_if(fails))
 }
 
-fn load_two(host: &dyn Host, args: &Args, shared: &mut Shared) -> Result<Sides> {
-    let [old, new] = &args.paths[..] else {
-        bail!("give two paths, OLD and NEW, or a git revision with `--base`");
-    };
+fn ensure_one_piped(args: &Args) -> Result<()> {
     let paths = args
         .paths
         .iter()
@@ -150,6 +153,19 @@ fn load_two(host: &dyn Host, args: &Args, shared: &mut Shared) -> Result<Sides> 
         paths.filter(|path| is_stdin(path)).count() <= 1,
         "only one input can come from standard input"
     );
+    Ok(())
+}
+
+/// Untouched directories are settled first, if `settling` says under which options.
+fn load_two(
+    host: &dyn Host,
+    args: &Args,
+    shared: &mut Shared,
+    settling: Option<Options>,
+) -> Result<Sides> {
+    let [old, new] = &args.paths[..] else {
+        bail!("give two paths, OLD and NEW, or a git revision with `--base`");
+    };
     let request = |path, kuberay| Request {
         host,
         paths: slice::from_ref(path),
@@ -158,14 +174,26 @@ fn load_two(host: &dyn Host, args: &Args, shared: &mut Shared) -> Result<Sides> 
     };
     let new_request = request(new, None);
     let old_request = request(old, args.from_kuberay);
-    let mut new = load(&new_request, shared)?;
-    let mut old = load(&old_request, shared)?;
+    let mut new = list(&new_request, shared)?;
+    let mut old = list(&old_request, shared)?;
+    if let Some(options) = settling {
+        untouched::settle(&mut old, &mut new, options);
+    }
+    let mut analysed = Analysed::default();
+    let mut new = new.load(&mut analysed)?;
+    let mut old = old.load(&mut analysed)?;
     add_counterparts(&old_request, &mut old, &new)?;
     add_counterparts(&new_request, &mut new, &old)?;
     Ok(Sides { old, new })
 }
 
-fn load_with_base(host: &dyn Host, args: &Args, name: &str, shared: &mut Shared) -> Result<Sides> {
+fn load_with_base(
+    host: &dyn Host,
+    args: &Args,
+    name: &str,
+    shared: &mut Shared,
+    settling: Option<Options>,
+) -> Result<Sides> {
     ensure!(
         !args.paths.iter().any(|path| is_stdin(path)),
         "`--base` compares files, so it does not take standard input"
@@ -209,8 +237,14 @@ fn load_with_base(host: &dyn Host, args: &Args, name: &str, shared: &mut Shared)
         layout: Layout::InPlace,
         kuberay: args.from_kuberay,
     };
-    let mut new = load(&new_request, shared)?;
-    let old = load(&old_request, shared);
+    let mut new = list(&new_request, shared)?;
+    let mut old = list(&old_request, shared);
+    if let (Ok(old), Some(options)) = (&mut old, settling) {
+        untouched::settle(old, &mut new, options);
+    }
+    let mut analysed = Analysed::default();
+    let mut new = new.load(&mut analysed)?;
+    let old = old.and_then(|old| old.load(&mut analysed));
     let old = revision.ensure_complete().and(old);
     let mut old = old.with_context(|| format!("in revision {}", quote(name)))?;
     add_faults_of_lost_units(&new_request, &old, &mut new)?;

@@ -11,6 +11,7 @@ use rayward_core::diff::{Change, Checked};
 use rayward_core::sources::Source;
 use serde::Serialize;
 
+use super::answer::Resource;
 use crate::input::{Cluster, Input};
 use crate::repository::Unit;
 
@@ -29,6 +30,8 @@ pub struct Side {
     pub unmade: BTreeMap<Key, String>,
     /// All overlays, substitutions and releases.
     pub units: Vec<Unit>,
+    /// The resources of the directories that have been compared already, and so have no texts here.
+    pub settled: Vec<Resource>,
 }
 
 /// A written or made text.
@@ -39,6 +42,8 @@ pub struct Text {
     /// Both sides may share it.
     pub analysis: Rc<Analysis>,
     pub cluster: Option<Arc<Cluster>>,
+    /// How many of its side's settled resources come before it.
+    pub settled_before: usize,
 }
 
 /// A file that is not analysed.
