@@ -22,6 +22,18 @@ commandTest("check shows the lines, the help, the fix and what it assumed", file
   assert.match(cli.run("check gang.yaml").stdout, /no problems\.\nAssumed .* yunikorn \(inferred from labels\)\.\n$/);
 });
 
+const fillers = Array.from({ length: 250 }, (_, index) => [`more/${index}.yaml`, "a: 1\n"]);
+
+commandTest(
+  "among many files, whose texts are not kept, one gets the same lines and the same count of repairs",
+  { "a.yaml": fixture("replica-bounds"), ...Object.fromEntries(fillers) },
+  (cli) => {
+    const withoutCounts = (/** @type {string} */ path) => cli.run(`check ${path}`).stdout.replace(/^Checked .*/m, "");
+    assert.match(withoutCounts("."), /20 \| {7}minReplicas: 5 [^]*repairs 1,/);
+    assert.equal(withoutCounts(".").replace(/^Skipped .*\n/m, ""), withoutCounts("a.yaml"));
+  },
+);
+
 commandTest("warnings fail only on request", { "a.yaml": fixture("duplicate-key") }, (cli) => {
   assert.equal(cli.run("check a.yaml").status, 0);
   assert.equal(cli.run("check a.yaml --fail-on warning").status, 1);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayward_core::Analysis;
 use rayward_core::analysis::{ChartOptions, InputText, Surroundings, analyze_with_releases};
-use rayward_core::finding::Severity;
 use rayward_core::index::Index;
 use rayward_core::report::{Assumed, Diagnostic, diagnostics};
 use rayward_core::sources::{self, releases};
 use rayward_core::tree::Node;
 use rayward_core::yaml::Encoding;
 
+use super::text::Digest;
 use super::{Skipped, large};
 use crate::host::Host;
 use crate::input::{Input, Opened, Skip, Source, is_stdin};
@@ -25,12 +25,17 @@ pub struct Options<'a> {
     pub skip_unrelated: bool,
     /// Whether fixes are to be made, which takes the whole text of a file.
     pub will_repair: bool,
-    /// The least severity whose findings are shown with their lines, if any are.
-    pub shows_lines_from: Option<Severity>,
     /// The start of standard input, if that has been read already.
     pub stdin: Option<&'a [u8]>,
     /// What a stream is played with.
     pub chart: &'a ChartOptions,
+}
+
+impl Options<'_> {
+    /// Whether a file is treated as one that was only met in a directory.
+    pub(super) fn is_found(self, input: &Input) -> bool {
+        !input.named || self.skip_unrelated
+    }
 }
 
 /// What a written document calls itself.
@@ -82,8 +87,10 @@ pub struct Checked {
     pub(crate) without_version: BTreeSet<String>,
     /// The objects of its documents, if something was made of them.
     pub(super) written_objects: BTreeMap<usize, ObjectName>,
-    /// Whether `text` is not all of it: it was read in batches, or nothing will show its lines.
+    /// Whether `text` is not all of it, since it was read in batches.
     pub(super) is_text_partial: bool,
+    /// What is left of `text`, if that was dropped.
+    pub(super) dropped: Option<Digest>,
     /// Whether it is there only for a warning, and does not count as checked.
     pub(super) is_unread: bool,
     /// What the releases in it were played with, if it stands alone and has any.
@@ -210,16 +217,6 @@ impl Checked {
         !self.input.is_part && (self.chart.is_some() || finding.rendered_by.is_empty())
     }
 
-    /// Frees the text, unless the report or a repair needs it.
-    pub(super) fn drop_unused_text(&mut self, options: Options<'_>) {
-        let gravest = self.findings.iter().map(|it| it.severity).max();
-        let is_shown = options.shows_lines_from.is_some() && gravest >= options.shows_lines_from;
-        if !is_shown && !options.will_repair {
-            self.text = String::new();
-            self.is_text_partial = true;
-        }
-    }
-
     /// Whether any of its own findings has a fix.
     pub(super) fn has_fixes(&self) -> bool {
         let mut own = self.findings.iter().filter(|it| self.is_own(it));
@@ -243,7 +240,7 @@ pub(super) fn check(
     options: Options<'_>,
     unit: Option<&Index>,
 ) -> Result<Outcome> {
-    let is_found = !input.named || options.skip_unrelated;
+    let is_found = options.is_found(input);
     if input.is_part {
         return Ok(Outcome::checked(Checked::part(input.clone())));
     }

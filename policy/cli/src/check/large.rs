@@ -18,13 +18,11 @@ use rayward_core::yaml::limits::FINDINGS_IN_TEXT;
 
 use super::file::{Checked, Options, Outcome, has_releases};
 use crate::host::{self, Host};
-use crate::input::{Input, Large, Skip};
+use crate::input::{BATCHES_AT_ONCE, Input, Large, Skip};
 use crate::repository::written::Share;
 
 /// So much text is kept for the lines of findings. Later findings give only their place.
 const KEPT_BYTES: usize = 32 << 20;
-/// So many batches are checked again side by side.
-const BATCHES_AT_ONCE: usize = 32;
 
 /// What a check of one batch gives. Its places are still those of the batch.
 struct Part {
@@ -93,6 +91,7 @@ pub(super) fn check(
     for batch in &mut waiting {
         questions.extend(&std::mem::take(&mut batch.questions));
     }
+    questions.condense();
     let share = Share::new(index.into_objects(), questions);
     let outcome = match content {
         Content::Template if checker.is_found() => Outcome::skipped(input, Skip::Template),
@@ -106,7 +105,7 @@ pub(super) fn check(
 
 impl Checker<'_> {
     fn is_found(&self) -> bool {
-        !self.input.named || self.options.skip_unrelated
+        self.options.is_found(self.input)
     }
 
     /// Each batch has a name of its own, so that it takes the others for its neighbours.
@@ -138,12 +137,14 @@ impl Checker<'_> {
         checked.findings.retain(|finding| !is_repeated(finding));
         checked.findings.shrink_to_fit();
 
+        let mut questions = analysis.questions;
+        questions.condense();
         let objects = analysis.index.into_objects_of(&self.name, batch.offset);
         Part {
             checked,
             content,
             objects,
-            questions: analysis.questions,
+            questions,
         }
     }
 

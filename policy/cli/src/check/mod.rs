@@ -8,6 +8,7 @@ mod patch;
 mod repair;
 mod run;
 mod source_repair;
+mod text;
 mod unit;
 mod unreadable;
 

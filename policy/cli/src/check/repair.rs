@@ -60,7 +60,12 @@ impl Repairs {
         let known = baselines.known(host, &run.files);
         let numbered: Vec<_> = run.files.iter().enumerate().collect();
         let changes = host::map(host, &numbered, |(index, file)| {
-            let fixed = fixed(file, self.which, &Baselined::new(file, *index, &known))?;
+            let fixed = fixed(
+                file,
+                &file.text,
+                self.which,
+                &Baselined::new(file, *index, &known),
+            )?;
             Some(self.change(host, file, &fixed))
         });
         // One after the other, since links may give one file several names.
@@ -173,14 +178,15 @@ pub fn try_fixes(host: &dyn Host, run: &Run, baselines: &Baselines) -> FixTrial 
     if fixable.is_empty() {
         return FixTrial::Made { safe: 0, all: 0 };
     }
-    let bytes: usize = fixable.iter().map(|(_, file)| file.text.len()).sum();
+    let bytes: usize = fixable.iter().map(|(_, file)| file.text_length()).sum();
     if bytes > FixTrial::MOST_BYTES || fixable.iter().any(|(_, file)| file.is_text_partial) {
         return FixTrial::TooLarge;
     }
     let known = baselines.known(host, &run.files);
     let count = |which| {
         let counts = host::map(host, &fixable, |(index, file)| {
-            let fixed = fixed(file, which, &Baselined::new(file, *index, &known))?;
+            let baselined = Baselined::new(file, *index, &known);
+            let fixed = fixed(file, &file.text_again(host), which, &baselined)?;
             // A file with bytes that are no text is never written.
             file.encoding?.encode(&fixed.text)?;
             Some(fixed.applied)
@@ -197,13 +203,13 @@ pub fn try_fixes(host: &dyn Host, run: &Run, baselines: &Baselines) -> FixTrial 
 }
 
 /// The text of a file after its fixes, if they change it.
-fn fixed(file: &Checked, which: Fixes, baselined: &Baselined<'_>) -> Option<Fixed> {
+fn fixed(file: &Checked, old: &str, which: Fixes, baselined: &Baselined<'_>) -> Option<Fixed> {
     if !file.has_fixes() {
         return None;
     }
     let is_wanted = |item: &Item, finding: &Finding| !baselined.hides(item, finding);
     let surroundings = file.input.surroundings(file.unit.as_deref());
-    let text = file.with_text(&file.text);
+    let text = file.with_text(old);
     let fixed = match &file.chart {
         Some(chart) => {
             let is_new = |finding: &Diagnostic| {
@@ -214,7 +220,7 @@ fn fixed(file: &Checked, which: Fixes, baselined: &Baselined<'_>) -> Option<Fixe
         }
         None => fix_only(text, surroundings, which, &is_wanted),
     };
-    (fixed.text != file.text).then_some(fixed)
+    (fixed.text != old).then_some(fixed)
 }
 
 pub(super) fn has_lone_carriage_return(text: &str) -> bool {

@@ -120,7 +120,6 @@ fn check(host: &dyn Host, args: &Args, stdin: Option<&[u8]>) -> Result<Run> {
     let settings = &settings;
     let options = Options {
         skip_unrelated: args.skip_unrelated,
-        shows_lines_from: args.format.shows_lines_from(args.shown()),
         will_repair: args.fix || args.diff,
         stdin,
         chart: &settings.chart_options(),

@@ -13,7 +13,7 @@ use crate::host::{self, Host, READ_LIMIT, Stdin};
 
 pub(super) const CHUNK_BYTES: usize = 64 << 10;
 /// So many batches are read, and then worked on side by side.
-const BATCHES_AT_ONCE: usize = 32;
+pub const BATCHES_AT_ONCE: usize = 32;
 
 /// A file whose size is known to be small or large.
 pub enum Opened<'a> {

@@ -15,7 +15,7 @@ mod words;
 pub use cluster::{Cluster, Clusters};
 pub use dump::read_for_plan;
 pub use kustomize::KUSTOMIZATION_NAMES;
-pub use large::{Large, Opened};
+pub use large::{BATCHES_AT_ONCE, Large, Opened};
 pub use operator::{Discovery, Texts, discover};
 pub use signs::{Glance, Signs};
 pub use source::{STDIN_NAME, Source, is_stdin};

@@ -19,13 +19,17 @@ const BATCH: usize = 1024;
 const NAMED: usize = 5;
 
 pub fn write(out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
-    let findings = shown.of(run);
-    let findings = findings.map(|(file, finding)| (finding, file.text.as_str()));
+    let findings: Vec<_> = shown.of(run).collect();
     let snippets = Snippets::new(out);
-    for batch in findings.collect::<Vec<_>>().chunks(BATCH) {
-        for snippet in host::map(out.host(), batch, |(finding, text)| {
-            snippets.draw(finding, text)
-        }) {
+    let host = out.host();
+    for batch in findings.chunks(BATCH) {
+        let of_files = batch.chunk_by(|(one, _), (other, _)| std::ptr::eq(*one, *other));
+        let of_files: Vec<_> = of_files.collect();
+        let drawn = host::map(host, &of_files, |of_file| {
+            let text = of_file[0].0.text_again(host);
+            host::map(host, of_file, |(_, finding)| snippets.draw(finding, &text))
+        });
+        for snippet in drawn.iter().flatten() {
             writeln!(out, "{snippet}\n")?;
         }
     }

@@ -72,15 +72,6 @@ impl Format {
         matches!(self, Self::Human | Self::Concise | Self::Github)
     }
 
-    /// The least severity whose findings the report shows with their lines, if it shows any.
-    pub fn shows_lines_from(self, shown: Shown) -> Option<Severity> {
-        match (self, shown) {
-            (Self::Human, Shown::All) => Some(Severity::Info),
-            (Self::Human, Shown::Usual | Shown::Failures) => Some(Severity::Warning),
-            _ => None,
-        }
-    }
-
     /// Writes the report of a run. One that a program reads holds every finding.
     pub fn write(self, out: &mut Output, run: &Run, shown: Shown) -> io::Result<()> {
         match self {

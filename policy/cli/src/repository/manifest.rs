@@ -195,18 +195,17 @@ impl Manifest {
             return Ok(None);
         }
         let file = input::Source::read(host, &input.path)?;
+        // What else is wrong with a file that is not Ray's is not the plan's concern.
+        let only_objects = |index| Analysis {
+            index,
+            ..Analysis::default()
+        };
         let analysis = match Sort::of(input, &file, true, None) {
             Sort::Template => return Ok(Some(Skip::Template)),
             Sort::Wanted(analysis) => analysis,
-            Sort::Other(_) | Sort::Unparsed
-                if usage == Use::Plan && may_hold_limits(&file.text) =>
-            {
-                // What else is wrong with a file that is not Ray's is not the plan's concern.
-                let index = summarise(file.as_input());
-                Analysis {
-                    index,
-                    ..Analysis::default()
-                }
+            Sort::Other(analysis) if usage == Use::Plan => only_objects(analysis.index),
+            Sort::Unparsed if usage == Use::Plan && may_hold_limits(&file.text) => {
+                only_objects(summarise(file.as_input()))
             }
             Sort::Other(_) | Sort::Unparsed | Sort::Values => return Ok(None),
         };

@@ -96,10 +96,13 @@ impl Sort {
     /// Moves the summaries and the questions out of its analysis.
     pub fn take_share(&mut self) -> Share {
         match self {
-            Self::Wanted(analysis) | Self::Other(analysis) => Share {
-                objects: Objects::Summarised(std::mem::take(&mut analysis.index).into_objects()),
-                questions: std::mem::take(&mut analysis.questions),
-            },
+            Self::Wanted(analysis) | Self::Other(analysis) => {
+                analysis.questions.condense();
+                Share::new(
+                    std::mem::take(&mut analysis.index).into_objects(),
+                    std::mem::take(&mut analysis.questions),
+                )
+            }
             Self::Unparsed => Share {
                 objects: Objects::Unparsed,
                 ..Share::default()

@@ -10,7 +10,39 @@ use rayward_base::tree::{Lines, Node, Place, Region, Span, Step, Style, Text, Va
 pub struct Kept {
     value: KeptValue,
     /// What a report underlines for it.
-    region: Region,
+    region: SmallRegion,
+}
+
+/// A [`Region`] in half the room, which is much of a summary. No text that is read has 4 GiB.
+#[derive(Clone, Copy, Debug)]
+struct SmallRegion([u32; 6]);
+
+impl From<Region> for SmallRegion {
+    fn from(
+        Region {
+            line,
+            column,
+            end_line,
+            end_column,
+            span,
+        }: Region,
+    ) -> Self {
+        Self([line, column, end_line, end_column, span.start, span.end].map(|it| it as u32))
+    }
+}
+
+impl From<SmallRegion> for Region {
+    fn from(SmallRegion(numbers): SmallRegion) -> Self {
+        let [line, column, end_line, end_column, start, end] = numbers.map(|it| it as usize);
+        let span = Span { start, end };
+        Self {
+            line,
+            column,
+            end_line,
+            end_column,
+            span,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +78,7 @@ impl Kept {
         };
         Self {
             value,
-            region: lines.region(span_to_show(node)),
+            region: lines.region(span_to_show(node)).into(),
         }
     }
 
@@ -85,7 +117,7 @@ impl Kept {
                 None => break,
             }
         }
-        nearest.region
+        nearest.region.into()
     }
 
     fn child(&self, step: &Step) -> Option<&Self> {

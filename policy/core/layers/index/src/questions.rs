@@ -1,6 +1,6 @@
 //! What the workloads of a text have asked about their neighbours.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::{Index, Neighbour, ObjectKind, Relation};
 
@@ -59,9 +59,21 @@ impl Questions {
 
     /// Adds those of another text.
     pub fn extend(&mut self, other: &Self) {
-        for (question, kind, name) in other.distinct() {
-            self.add(question, kind, name);
+        for asked in &other.asked {
+            self.add(asked.question, other.kind_of(asked), other.name_of(asked));
         }
+    }
+
+    /// Keeps each question once, and frees the room for more.
+    pub fn condense(&mut self) {
+        let mut asked = std::mem::take(&mut self.asked);
+        let mut seen = HashSet::with_capacity(asked.len());
+        asked.retain(|asked| seen.insert((asked.question, asked.kind, self.name_of(asked))));
+        drop(seen);
+        asked.shrink_to_fit();
+        self.asked = asked;
+        self.kinds.shrink_to_fit();
+        self.names.shrink_to_fit();
     }
 
     /// Whether nothing was asked, as for a text without a workload.
@@ -76,8 +88,9 @@ impl Questions {
             let mut related = unit.related(relation, kind, name, None).into_iter();
             related.any(is_of_other_file)
         };
-        self.distinct()
-            .any(|(question, kind, name)| match question {
+        self.asked.iter().any(|asked| {
+            let (kind, name) = (self.kind_of(asked), self.name_of(asked));
+            match asked.question {
                 Question::All => unit.all(kind).any(is_of_other_file),
                 Question::Related(relation) => has_related(relation, kind, name),
                 Question::Near(relation) => {
@@ -86,18 +99,15 @@ impl Questions {
                 }
                 Question::AnyAlternatives => unit.has_any_alternatives(kind),
                 Question::Alternatives => unit.has_alternatives(kind, name),
-            })
+            }
+        })
     }
 
-    /// The workloads of one text mostly ask the same.
-    fn distinct(&self) -> impl Iterator<Item = (Question, ObjectKind, &str)> {
-        let room = self.asked.len().min(64);
-        let mut seen = HashSet::with_capacity_and_hasher(room, Default::default());
-        self.asked.iter().filter_map(move |asked| {
-            let name = &self.names[asked.start as usize..asked.end as usize];
-            let kind = self.kinds[usize::from(asked.kind)];
-            let is_new = seen.insert((asked.question, asked.kind, name));
-            is_new.then_some((asked.question, kind, name))
-        })
+    fn kind_of(&self, asked: &Asked) -> ObjectKind {
+        self.kinds[usize::from(asked.kind)]
+    }
+
+    fn name_of(&self, asked: &Asked) -> &str {
+        &self.names[asked.start as usize..asked.end as usize]
     }
 }
