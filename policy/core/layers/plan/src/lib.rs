@@ -217,7 +217,7 @@ pub fn plan(
     growth::note_size(&clusters, inputs.at, &mut plan.notes);
 
     let fresh = clusters.clone();
-    create_pods(&mut clusters, &inventory, settings, &mut plan);
+    create_pods(&mut clusters, &inventory, &mut plan);
     kueue::answer_without_cluster(rays, &inventory, &mut plan);
     planned::note_suspended(&clusters, &mut plan.notes);
     plan.sizes = clusters.iter().map(sizes::of).collect();
@@ -237,7 +237,7 @@ pub fn plan(
     if !plan.steps.is_empty() && !plan.has_errors() {
         plan.first_pods = growth::first_pods(&fresh, &clusters, |clusters| {
             let mut scratch = Plan::default();
-            create_pods(clusters, &inventory, settings, &mut scratch);
+            create_pods(clusters, &inventory, &mut scratch);
             schedule_pods(clusters, &inventory, settings, &mut scratch);
         });
     }
@@ -246,12 +246,7 @@ pub fn plan(
 
 /// The steps up to the creation of the Pods: a LimitRange's defaults, Kueue, and then the API
 /// server with LimitRanges and ResourceQuotas.
-fn create_pods(
-    clusters: &mut [PlannedCluster<'_>],
-    inventory: &Inventory<'_>,
-    _settings: &Settings,
-    plan: &mut Plan,
-) {
+fn create_pods(clusters: &mut [PlannedCluster<'_>], inventory: &Inventory<'_>, plan: &mut Plan) {
     quotas::apply_defaults(clusters, inventory, plan);
     kueue::answer(clusters, inventory, plan);
     quotas::answer(clusters, inventory, plan);

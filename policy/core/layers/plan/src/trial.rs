@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use rayward_base::settings::Settings;
 use rayward_base::tree::Node;
 use rayward_ray::Ray;
 
@@ -26,19 +25,13 @@ pub struct Trial {
 impl Trial {
     /// Runs the steps that need no Nodes. What the `status` of an object shows as used is passed
     /// over. `None` for a workload without a cluster of its own.
-    pub fn run(ray: Ray<'_>, objects: &[Node], at: At, settings: &Settings) -> Option<Self> {
-        Self::run_after(ray, objects, at, settings, |_| {})
+    pub fn run(ray: Ray<'_>, objects: &[Node], at: At) -> Option<Self> {
+        Self::run_after(ray, objects, at, |_| {})
     }
 
     /// The same with one replica in the group at `position`, which is at zero.
-    pub fn with_replica(
-        ray: Ray<'_>,
-        objects: &[Node],
-        at: At,
-        settings: &Settings,
-        position: usize,
-    ) -> Option<Self> {
-        Self::run_after(ray, objects, at, settings, |clusters| {
+    pub fn with_replica(ray: Ray<'_>, objects: &[Node], at: At, position: usize) -> Option<Self> {
+        Self::run_after(ray, objects, at, |clusters| {
             for set in clusters
                 .iter_mut()
                 .filter_map(|it| it.groups.get_mut(position))
@@ -49,13 +42,8 @@ impl Trial {
     }
 
     /// The same for the cluster that a RayService's upgrade starts beside the first.
-    pub fn of_second_cluster(
-        ray: Ray<'_>,
-        objects: &[Node],
-        at: At,
-        settings: &Settings,
-    ) -> Option<Self> {
-        Self::run_after(ray, objects, at, settings, |clusters| {
+    pub fn of_second_cluster(ray: Ray<'_>, objects: &[Node], at: At) -> Option<Self> {
+        Self::run_after(ray, objects, at, |clusters| {
             clusters.extend_from_within(..);
             planned::mark_upgrade(clusters);
         })
@@ -66,7 +54,6 @@ impl Trial {
         ray: Ray<'_>,
         objects: &[Node],
         at: At,
-        settings: &Settings,
         prepare: impl FnOnce(&mut Vec<PlannedCluster<'_>>),
     ) -> Option<Self> {
         let text = SideText::of_objects(objects.iter().cloned().map(without_status));
@@ -75,7 +62,7 @@ impl Trial {
         let workloads = [Cow::Borrowed(ray.workload)];
         let mut clusters = planned::clusters(&workloads, &[ray], at, &mut plan.notes);
         prepare(&mut clusters);
-        crate::create_pods(&mut clusters, &inventory, settings, &mut plan);
+        crate::create_pods(&mut clusters, &inventory, &mut plan);
         let cluster = clusters.pop()?;
         Some(Self {
             plan,

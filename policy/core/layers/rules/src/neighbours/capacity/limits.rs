@@ -54,18 +54,17 @@ impl<'a> Limits<'a> {
 
     /// What becomes of the workload at a size, with the cluster to itself.
     pub fn trial(&self, at: At) -> Option<Trial> {
-        Trial::run(self.context.ray, &self.objects, at, self.context.settings)
+        Trial::run(self.context.ray, &self.objects, at)
     }
 
     /// The same with one replica in the group at `position`, which is at zero.
     pub fn trial_with_replica(&self, at: At, position: usize) -> Option<Trial> {
-        let Context { ray, settings, .. } = *self.context;
-        Trial::with_replica(ray, &self.objects, at, settings, position)
+        Trial::with_replica(self.context.ray, &self.objects, at, position)
     }
 
     /// The same for the cluster that a RayService's upgrade starts beside the first.
     pub fn trial_of_second_cluster(&self, at: At) -> Option<Trial> {
-        Trial::of_second_cluster(self.context.ray, &self.objects, at, self.context.settings)
+        Trial::of_second_cluster(self.context.ray, &self.objects, at)
     }
 
     /// Where the cause of a stop is written.
