@@ -253,7 +253,8 @@ fn report_unseen(node: RayNode<'_>, name: &str, report: &mut Report) {
     let source = node.param(if is_gpus { "num-gpus" } else { "resources" });
     let name = quote(name);
     let message = format!(
-        "these Pods offer {name}, but the autoscaler does not see it and starts none for {name}"
+        "these Pods offer {name}, but the autoscaler does not see it, so work that asks for it may \
+         wait for ever"
     );
     let finding = report
         .add(&AUTOSCALER_MISREADS_RESOURCES, source, message)
@@ -340,7 +341,8 @@ fn check_declared(
         return;
     }
     let message = format!(
-        "the autoscaler cannot see {declared_in} that are set this way, and starts no Pod for them"
+        "the autoscaler cannot see {declared_in} that are set this way, so work that asks for them \
+         may wait for ever"
     );
     let place = node.where_to_declare(declared_in);
     report
