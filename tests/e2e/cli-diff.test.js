@@ -107,6 +107,24 @@ commandTest(
   },
 );
 
+commandTest("untouched directories keep their place among the others, and their refusals", {}, (cli) => {
+  const named = (/** @type {string} */ name, text = CLUSTER) => text.replace("name: train", `name: ${name}`);
+  const both = { a: named("a"), c: named("c"), d: named("d", INVALID), f: named("f") };
+  const sides = { old: { ...both, b: named("b"), e: named("e") }, new: { ...both, b: named("b", BIGGER) } };
+  for (const [side, texts] of Object.entries(sides)) {
+    for (const [name, text] of Object.entries(texts)) write(cli, { [`${side}/${name}/ray.yaml`]: text });
+  }
+  assert.deepEqual(outcomes(cli, "old new"), [
+    "RayCluster/a none",
+    "RayCluster/b new-pods-only",
+    "RayCluster/c none",
+    "RayCluster/d refused-by-operator",
+    "RayCluster/f none",
+    "RayCluster/e deleted",
+  ]);
+  assert.match(cli.run("diff old new").stdout, /Compared 6 Ray resources: 3 affected, 3 unchanged/);
+});
+
 commandTest("a resource whose file cannot be read is not deleted", { "old/a.yaml": CLUSTER }, (cli) => {
   for (const text of [`${CLUSTER}<<<<<<< HEAD\n  : [`, "\0\x01: [", "kind: RayCluster\nspec: ["]) {
     write(cli, { "new/a.yaml": text });

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Release, Target};
 use rayward_base::tree::{Node, Revision, Value, node};
-use rayward_kuberay::model::ClusterSpec;
+use rayward_kuberay::model::{ClusterSpec, View};
 use rayward_kuberay::schema::{ApiVersion, Form, Schema};
 
 use crate::goal::Goal;
@@ -42,13 +42,12 @@ pub fn of_service(spec: ClusterSpec<'_>, target: &Target) -> Node {
     hashed
 }
 
-/// The part of such a hash that stands for each worker group, by the group's name.
-pub fn by_worker_group(hash: &Node) -> HashMap<&str, &Node> {
-    let groups = hash.get("workerGroupSpecs").map_or(&[][..], Node::items);
-    let named = groups
-        .iter()
-        .map(|it| (it.field().get("groupName").text(), it));
-    named.collect()
+/// The part of such a hash that stands for each group, by the group's name.
+pub fn by_group(hash: &Node) -> HashMap<&str, &Node> {
+    let groups = ClusterSpec::of(hash).groups();
+    groups
+        .filter_map(|group| Some((group.name(), group.node()?)))
+        .collect()
 }
 
 /// Whether `new` is `old` with more groups at its end, and no other edit.

@@ -260,3 +260,50 @@ fn an_upgrade_of_the_operator_is_a_cause_of_its_own() {
     );
     assert_eq!(outcome(false).effect, Effect::None);
 }
+
+/// Edits in several groups are explained by one rendering, where that can tell them apart.
+#[test]
+fn an_edit_beside_those_of_other_groups_is_explained_as_it_is_alone() {
+    const EDITS: [(&str, &str); 6] = [
+        ("2.56.0-gpu", "2.56.1-gpu"),
+        ("cpu: 2,", "cpu: 3,"),
+        // The first is a default, and KubeRay leaves the second out of its hash.
+        ("env: [", "imagePullPolicy: IfNotPresent\n          env: ["),
+        (
+            "containers:",
+            "tolerations: [{key: a}]\n        containers:",
+        ),
+        (
+            "template:",
+            "rayStartParams: {num-cpus: '1'}\n    template:",
+        ),
+        ("template:\n", "template:\n      metadata: {name: unused}\n"),
+    ];
+    let (head, group) = CLUSTER.split_at(CLUSTER.find("  - groupName").unwrap());
+    let cluster = |edits: [Option<(&str, &str)>; 3]| {
+        let groups = ["a", "b", "c"].into_iter().zip(edits).map(|(name, edit)| {
+            let group = edited(group, "groupName: gpu", &format!("groupName: {name}"));
+            edit.map_or(group.clone(), |(from, to)| edited(&group, from, to))
+        });
+        head.to_owned() + &String::from_iter(groups)
+    };
+    let said_of_a = |old: &str, new: &str| {
+        let causes = change(old, new).causes.into_iter();
+        let of_a = causes.filter(|cause| cause.path.contains("workerGroupSpecs[0]"));
+        Vec::from_iter(of_a.map(|cause| (cause.impact, cause.message, cause.help)))
+    };
+    let old = cluster([None; 3]);
+    for edit in EDITS {
+        let alone = said_of_a(&old, &cluster([Some(edit), None, None]));
+        assert_eq!(alone.len(), 1, "{edit:?}");
+        for other in EDITS {
+            let together = cluster([Some(edit), Some(other), Some(EDITS[0])]);
+            let together = edited(
+                &together,
+                "2.56.0\n          resources",
+                "2.56.1\n          resources",
+            );
+            assert_eq!(said_of_a(&old, &together), alone, "{edit:?}, {other:?}");
+        }
+    }
+}

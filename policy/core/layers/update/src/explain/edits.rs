@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use rayward_base::finding::quote;
 use rayward_base::tree::{Node, Place, Step, Value};
+use rayward_kuberay::model::HEAD_GROUP;
 
 use crate::goal::Goal;
 use crate::likeness::{LAST_APPLIED, Lookup, is_same};
@@ -206,6 +207,20 @@ impl Edit {
             Step::Key(key) => Some(key.as_str()),
             Step::Index(_) => None,
         })
+    }
+
+    /// The group whose Pods it may change, if it can change no other's. The head's `rayStartParams`
+    /// tell the workers its port.
+    pub fn only_group(&self) -> Option<&str> {
+        match self.worker_group.as_deref() {
+            Some(group) => self
+                .is_under(&["template", "rayStartParams"])
+                .then_some(group),
+            None => {
+                let mut in_head = self.keys().skip_while(|key| *key != "headGroupSpec");
+                (in_head.nth(1)? == "template").then_some(HEAD_GROUP)
+            }
+        }
     }
 
     /// Whether it is one of these fields, or is below one.

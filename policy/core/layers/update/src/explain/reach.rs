@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use rayward_base::kube::Kind;
 use rayward_base::tree::Node;
-use rayward_kuberay::model::HEAD_GROUP;
 use rayward_kuberay::render::RayGroup;
 
 use super::edits::{self, Edit};
@@ -47,15 +46,13 @@ pub fn of_each(edits: &[Edit], resource: &Node, new: &Goal) -> Vec<Reach> {
         .collect()
 }
 
-/// The positions of the edits within worker groups: the first of each group, then the second of
+/// The positions of the edits to the Pods of one group: the first of each group, then the second of
 /// each, and so on.
 fn rounds(edits: &[Edit]) -> Vec<Vec<usize>> {
     let mut rounds: Vec<Vec<usize>> = Vec::new();
     let mut counts: HashMap<&str, usize> = HashMap::default();
     for (position, edit) in edits.iter().enumerate() {
-        if let Some(group) = &edit.worker_group
-            && edit.is_under(&["template", "rayStartParams"])
-        {
+        if let Some(group) = edit.only_group() {
             let earlier = counts.entry(group).or_default();
             if *earlier == rounds.len() {
                 rounds.push(Vec::new());
@@ -69,27 +66,23 @@ fn rounds(edits: &[Edit]) -> Vec<Vec<usize>> {
 
 /// What one rendering tells of edits that are each in another group, as when all get a new image.
 ///
-/// No group's Pods depend on another worker group. So if nothing else differs, each group that has
-/// other Pods has them by its own edit.
+/// If nothing but Pods differs, each group that has other Pods has them by its own edit.
 fn of_round(edits: &[&Edit], resource: &Node, new: &Goal) -> Vec<Option<Reach>> {
     let (without, with) = render(edits, resource, new);
     let with = with.as_ref().unwrap_or(new);
     let all = Reach::between(&without, with);
-    let reaches_head = all.pods.iter().any(|group| group == HEAD_GROUP);
-    if reaches_head || all.autoscaler || !all.sizes.is_empty() || !all.objects.is_empty() {
+    if all.autoscaler || !all.sizes.is_empty() || !all.objects.is_empty() {
         return Vec::new();
     }
     let hashes = [&without, with].map(hash::of_resource);
-    let [old_hashes, new_hashes] = hashes.each_ref().map(hash::by_worker_group);
+    let [old_hashes, new_hashes] = hashes.each_ref().map(hash::by_group);
     let of_edit = |edit: &&Edit| {
-        let group = edit
-            .worker_group
-            .as_ref()
-            .filter(|it| all.pods.contains(it))?;
+        let group = edit.only_group()?;
+        let name = all.pods.iter().find(|name| *name == group)?;
         Some(Reach {
-            pods: vec![group.clone()],
+            pods: vec![name.clone()],
             cluster: true,
-            hash: !is_same(old_hashes.get(&**group)?, new_hashes.get(&**group)?),
+            hash: !is_same(old_hashes.get(group)?, new_hashes.get(group)?),
             ..Reach::default()
         })
     };
