@@ -193,6 +193,13 @@ fn play(
     println!("  {}", observed::complaints(&answer));
     if args.show {
         println!("  old: {}\n  new: {}", scenario.old, scenario.new);
+        for (when, state) in [("before", &answer.before), ("after", &answer.after)] {
+            let resource = state.as_ref().and_then(|it| it.objects.first());
+            println!(
+                "  status {when}: {}",
+                json!(resource.map(|it| &it["status"]))
+            );
+        }
     }
     Ok(true)
 }

@@ -29,7 +29,10 @@ pub fn outcome(answer: &Answer) -> Result<Json, String> {
     if before.is_restless || after.is_restless {
         return Err(format!("it never comes to rest: {}", complaints(answer)));
     }
-    let is_applied = answer.refusal.is_none() && after.refusals.is_empty();
+    // A refusal that comes from a job's status is not repeated once that status has changed.
+    let has_failed = |job: &Json| job["status"]["jobDeploymentStatus"] == "ValidationFailed";
+    let is_refused = !after.refusals.is_empty() || after.objects.first().is_some_and(has_failed);
+    let is_applied = answer.refusal.is_none() && !is_refused;
     let mut verdict = "applied";
     if answer.refusal.is_some() {
         verdict = "refused-by-api-server";
