@@ -166,6 +166,17 @@ fn deal_out(bundles: &[Placed], offered: f64) -> Vec<Vec<Placed>> {
 }
 
 fn gpu(shares: &[Placed]) -> Html {
+    match shares {
+        [] => html!(<span class="gpu free" />),
+        [only] if only.gpus >= 1.0 => {
+            html!(<span class={classes!("gpu", "whole", colour_of(only.deployment))}>{only.replica + 1}</span>)
+        }
+        _ => divided_gpu(shares),
+    }
+}
+
+/// The page's policy forbids a width in a `style`, so shares are drawn in SVG, which is slower.
+fn divided_gpu(shares: &[Placed]) -> Html {
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let mut parts = Vec::new();
     let mut start = 0.0;
