@@ -48,8 +48,8 @@ fn profile(package: &str, effort: Effort) -> &'static str {
         return "wasm-quick";
     }
     match package {
-        "rayward-kubewarden" | "parse-only-policy" => "wasm-policy",
-        _ => "wasm",
+        "rayward-npm" => "wasm",
+        _ => "wasm-fast",
     }
 }
 
@@ -79,8 +79,15 @@ pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     let after = folder.join("after.wasm");
     if sh.read_binary_file(&before).ok() != Some(sh.read_binary_file(module)?) {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        // By name, the copies of a generic function stand together, and gzip makes 7% less of them.
-        let passes = ["-Oz", "--reorder-functions-by-name", "--strip-debug"];
+        let passes = [
+            "-Oz",
+            // Whole stages would become one function each, which compresses worse, and which an
+            // engine must compile all at once.
+            "--one-caller-inline-max-function-size=40",
+            // By name, the copies of a generic function stand together, and gzip makes 7% less of them.
+            "--reorder-functions-by-name",
+            "--strip-debug",
+        ];
         cmd!(sh, "{wasm_opt} {passes...} {module} -o {after}").run()?;
         sh.copy_file(module, before)?;
     }
