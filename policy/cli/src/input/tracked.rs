@@ -1,6 +1,7 @@
 //! The files that git tracks. A `.gitignore` does not hide those, and every clone has them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,12 +9,13 @@ use super::walk::has_manifest_extension;
 use crate::host::{self, Host, Kind};
 
 /// The most bytes of an index, which is enough for some millions of files.
-const LARGEST_INDEX: usize = 512 << 20;
+const LARGEST_INDEX: u64 = 512 << 20;
 /// The bytes of an entry before its hash: times, inode, mode, owner and size.
 const STAT_BYTES: usize = 40;
 /// The bytes of a SHA-1 and of a SHA-256. The index does not say which it uses.
 const HASH_BYTES: [usize; 2] = [20, 32];
-/// The flag of an entry that has two more bytes of flags.
+const FLAG_BYTES: usize = 2;
+/// The flag of an entry that has as many bytes of flags again.
 const EXTENDED: u16 = 0x4000;
 /// The flags that hold the length of the name. All are set for a longer one.
 const NAME_LENGTH: u16 = 0x0fff;
@@ -62,53 +64,54 @@ impl<'a> Tracked<'a> {
 /// The absolute paths of the YAML and JSON files that the repository at `root` tracks, and whose
 /// paths from there `is_wanted` picks.
 pub fn tracked(host: &dyn Host, root: &Path, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<PathBuf> {
-    let index = read_index(host, root).unwrap_or_default();
     let mut readings = HASH_BYTES.into_iter();
-    let files = readings.find_map(|hash_bytes| manifests(&index, hash_bytes, &is_wanted));
+    let files =
+        readings.find_map(|hash_bytes| manifests(open_index(host, root)?, hash_bytes, &is_wanted));
     files.iter().flatten().map(|file| root.join(file)).collect()
 }
 
-fn read_index(host: &dyn Host, root: &Path) -> Option<Vec<u8>> {
+fn open_index<'a>(host: &'a dyn Host, root: &Path) -> Option<impl BufRead + use<'a>> {
     let mut git = root.join(".git");
     // In a worktree or a submodule, `.git` is a file that says where the directory is.
     if host.kind(&git).ok()? == Kind::File {
         let pointer = host::read_text(host, &git).ok()?;
         git = root.join(pointer.strip_prefix("gitdir:")?.trim());
     }
-    host.read(&git.join("index"), LARGEST_INDEX).ok()
+    let index = host.open(&git.join("index")).ok()?;
+    Some(BufReader::new(index.take(LARGEST_INDEX)))
 }
 
 /// The YAML and JSON files in an index of version 2, 3 or 4, which `man gitformat-index` describes.
 fn manifests(
-    index: &[u8],
+    mut index: impl BufRead,
     hash_bytes: usize,
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> Option<Vec<PathBuf>> {
-    let mut rest = index.strip_prefix(b"DIRC")?;
-    let version = u32::from_be_bytes(take(&mut rest)?);
-    let entries = u32::from_be_bytes(take(&mut rest)?);
+    if take(&mut index)? != *b"DIRC" {
+        return None;
+    }
+    let version = u32::from_be_bytes(take(&mut index)?);
+    let entries = u32::from_be_bytes(take(&mut index)?);
     let mut files = Vec::new();
     let mut name = Vec::new();
     for _ in 0..entries {
-        let entry = rest;
-        rest = rest.get(STAT_BYTES + hash_bytes..)?;
-        let flags = u16::from_be_bytes(take(&mut rest)?);
-        if flags & EXTENDED != 0 {
-            rest = rest.get(2..)?;
-        }
+        skip(&mut index, STAT_BYTES + hash_bytes)?;
+        let flags = u16::from_be_bytes(take(&mut index)?);
+        let more_flags = if flags & EXTENDED == 0 { 0 } else { FLAG_BYTES };
+        skip(&mut index, more_flags)?;
         // Version 4 says how much to cut from the end of the last name, and gives only the new end.
         let kept = if version == 4 {
-            name.len().checked_sub(varint(&mut rest)?)?
+            name.len().checked_sub(varint(&mut index)?)?
         } else {
             0
         };
-        let end = memchr::memchr(0, rest)?;
         name.truncate(kept);
-        name.extend(&rest[..end]);
-        rest = &rest[end + 1..];
+        let name_bytes = index.read_until(0, &mut name).ok()?;
+        name.pop_if(|last| *last == 0)?;
         // The older versions pad each entry to a multiple of eight bytes.
         if version != 4 {
-            rest = entry.get((entry.len() - rest.len()).next_multiple_of(8)..)?;
+            let length = STAT_BYTES + hash_bytes + FLAG_BYTES + more_flags + name_bytes;
+            skip(&mut index, length.next_multiple_of(8) - length)?;
         }
         // This is how a wrong guess at the hash shows.
         if name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
@@ -126,17 +129,22 @@ fn manifests(
     Some(files)
 }
 
-fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
-    let (first, rest) = bytes.split_first_chunk()?;
-    *bytes = rest;
-    Some(*first)
+fn take<const N: usize>(index: &mut impl Read) -> Option<[u8; N]> {
+    let mut bytes = [0; N];
+    index.read_exact(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+fn skip(index: &mut impl Read, count: usize) -> Option<()> {
+    let mut room = [0; STAT_BYTES + HASH_BYTES[1]];
+    index.read_exact(&mut room[..count]).ok()
 }
 
 /// A number in seven bits to the byte. A set high bit adds one, and says that more bytes follow.
-fn varint(bytes: &mut &[u8]) -> Option<usize> {
+fn varint(index: &mut impl Read) -> Option<usize> {
     let mut number = 0_usize;
     loop {
-        let [byte] = take(bytes)?;
+        let [byte] = take(index)?;
         number = number.checked_mul(128)?.checked_add((byte & 0x7f).into())?;
         if byte < 0x80 {
             return Some(number);
