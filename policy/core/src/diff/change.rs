@@ -3,12 +3,13 @@
 use rayward_text::diagnostic::shortened;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::pair::Resource;
 use super::{Effect, Fate, GroupChange, Impact, Side, Update, Verdict, brought, update};
 use crate::plan::Amounts;
 use crate::report::{Diagnostic, Lines, Region};
-use crate::sources::{Trail, Tree};
+use crate::sources::{Spot, Trail, Tree};
 
 /// What an edit does to one resource. [`Update`] describes the fields that it shares with this.
 #[derive(Debug, Serialize)]
@@ -70,9 +71,20 @@ pub struct Cause {
 
 impl Change {
     pub(super) fn new(update: Update, old: Option<Resource<'_>>, new: Resource<'_>) -> Self {
-        let causes = update.causes.iter().map(|cause| match (cause.side, old) {
-            (Side::Old, Some(old)) => Cause::new(cause, old),
-            _ => Cause::new(cause, new),
+        let resource_of = |side| match (side, old) {
+            (Side::Old, Some(old)) => old,
+            _ => new,
+        };
+        let spots: Vec<_> = (update.causes.iter())
+            .map(|cause| written_spot(cause, resource_of(cause.side)))
+            .collect();
+        // Most causes stand in one text, which is indexed once.
+        let mut indexes = BTreeMap::new();
+        let causes = update.causes.iter().zip(&spots).map(|(cause, spot)| {
+            let lines = indexes
+                .entry(Rc::as_ptr(&spot.source))
+                .or_insert_with(|| Lines::new(&spot.source.text));
+            Cause::new(cause, spot, lines)
         });
         Self {
             causes: causes.collect(),
@@ -118,21 +130,25 @@ impl Change {
     }
 }
 
+/// Where somebody wrote what a cause is about.
+fn written_spot(cause: &update::Cause, resource: Resource<'_>) -> Spot {
+    let item = resource.item;
+    let tree = Tree {
+        document: item.document,
+        root: item.root.clone(),
+        comments: item.comments.clone(),
+    };
+    Trail::from(resource.text.source.spot(&tree, cause.place.clone())).spot
+}
+
 impl Cause {
-    fn new(cause: &update::Cause, resource: Resource<'_>) -> Self {
-        let item = resource.item;
-        let tree = Tree {
-            document: item.document,
-            root: item.root.clone(),
-            comments: item.comments.clone(),
-        };
-        let spot = Trail::from(resource.text.source.spot(&tree, cause.place.clone())).spot;
+    fn new(cause: &update::Cause, spot: &Spot, lines: &Lines<'_>) -> Self {
         Self {
             impact: cause.impact,
             side: cause.side,
             path: shortened(&cause.place.to_string()),
             file: spot.source.name.clone(),
-            region: Lines::new(&spot.source.text).region(spot.span()),
+            region: lines.region(spot.span()),
             message: cause.message.clone(),
             help: cause.help.clone(),
         }

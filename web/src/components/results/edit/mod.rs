@@ -136,16 +136,36 @@ fn cause(cause: &Cause, props: &Props) -> Html {
         Side::Old => Doc::Running,
         Side::New => Doc::Manifest,
     };
-    let span = cause.region.span;
-    let is_lit = doc == Doc::Manifest && props.lit.touches(span);
-    let onclick = act(&props.dispatch, move || Action::Select(doc, span));
+    let Cause {
+        region,
+        message,
+        help,
+        ..
+    } = cause.clone();
+    let is_lit = doc == Doc::Manifest && props.lit.touches(region.span);
+    let onclick = act(&props.dispatch, move || Action::Select(doc, region.span));
     html! {
         <button class={classes!("cause", "traced", is_lit.then_some("lit"))} {onclick}>
-            <span class="where">{line_of(doc, cause.region)}</span>
-            <span>{prose(&cause.message)}</span>
-            if let Some(help) = &cause.help { <span class="hint">{prose(help)}</span> }
+            <Sentences place={line_of(doc, region)} {message} {help} />
         </button>
     }
+}
+
+/// An edit leaves the words of most causes equal, and those are not redrawn.
+#[derive(Properties, PartialEq)]
+struct SentencesProps {
+    place: String,
+    message: String,
+    help: Option<String>,
+}
+
+#[function_component]
+fn Sentences(props: &SentencesProps) -> Html {
+    html! {<>
+        <span class="where">{&props.place}</span>
+        <span>{prose(&props.message)}</span>
+        if let Some(help) = &props.help { <span class="hint">{prose(help)}</span> }
+    </>}
 }
 
 fn findings(heading: &'static str, findings: &[Diagnostic], dispatch: &Dispatch) -> Option<Html> {
