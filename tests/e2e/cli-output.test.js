@@ -29,7 +29,7 @@ commandTest(
   { "a.yaml": fixture("replica-bounds"), ...Object.fromEntries(fillers) },
   (cli) => {
     const withoutCounts = (/** @type {string} */ path) => cli.run(`check ${path}`).stdout.replace(/^Checked .*/m, "");
-    assert.match(withoutCounts("."), /20 \| {7}minReplicas: 5 [^]*repairs 1,/);
+    assert.match(withoutCounts("."), /20 \| {7}minReplicas: 5 .*repairs 1,/s);
     assert.equal(withoutCounts(".").replace(/^Skipped .*\n/m, ""), withoutCounts("a.yaml"));
   },
 );

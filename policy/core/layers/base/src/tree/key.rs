@@ -173,7 +173,8 @@ mod tests {
             assert_eq!(read.bucket(), Key::bucket_of(word));
             for other in &words {
                 assert_eq!(read.is(&Key::new(other)), word == other, "{word}, {other}");
-                assert_eq!(constant == Text::from(*other), word == other);
+                let read = Text::from(*other);
+                assert_eq!(constant == read, word == other);
             }
         }
         assert!(
