@@ -136,17 +136,12 @@ fn cause(cause: &Cause, props: &Props) -> Html {
         Side::Old => Doc::Running,
         Side::New => Doc::Manifest,
     };
-    let Cause {
-        region,
-        message,
-        help,
-        ..
-    } = cause.clone();
-    let is_lit = doc == Doc::Manifest && props.lit.touches(region.span);
-    let onclick = act(&props.dispatch, move || Action::Select(doc, region.span));
+    let span = cause.region.span;
+    let is_lit = doc == Doc::Manifest && props.lit.touches(span);
+    let onclick = act(&props.dispatch, move || Action::Select(doc, span));
     html! {
         <button class={classes!("cause", "traced", is_lit.then_some("lit"))} {onclick}>
-            <Sentences place={line_of(doc, region)} {message} {help} />
+            <Sentences place={line_of(doc, cause.region)} message={cause.message.clone()} help={cause.help.clone()} />
         </button>
     }
 }

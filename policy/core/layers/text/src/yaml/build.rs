@@ -202,7 +202,7 @@ impl Builder<'_> {
             let node = self.node(entry.value, self.place_of(&entry, place));
             nodes.push((entry.name, node));
         }
-        Value::Map(Rc::new(nodes.into()))
+        Value::map(nodes)
     }
 
     /// The number of a map's keys, if they are few, all differ, and each is a string that is read
@@ -226,14 +226,14 @@ impl Builder<'_> {
     fn ordinary_map(&mut self, map: Visit, place: &Place, count: usize) -> Value {
         let mut nodes = Vec::with_capacity(count);
         for (key, index) in self.tape.entries(map.index) {
-            if let Kind::Scalar(Value::Str(name)) = &key.kind {
+            if let Some(name) = key.string() {
                 let value = Visit { index, ..map };
                 let written = self.written(value, Some(key.span));
                 let place = place.child(Step::Key(name.clone()), Some(written));
                 nodes.push((name.clone(), self.node(value, place)));
             }
         }
-        Value::Map(Rc::new(nodes.into()))
+        Value::map(nodes)
     }
 
     fn place_of(&self, entry: &Entry, map: &Place) -> Place {
