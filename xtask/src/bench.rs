@@ -83,8 +83,8 @@ fn sizes(sh: &Shell) -> Result<()> {
 fn admission(sh: &Shell) -> Result<()> {
     dist::build(sh, &[dist::Part::Policy], Effort::default())?;
     let floor = "target/parse-only-policy.wasm";
-    let modules = wasm::build(sh, &["parse-only-policy"], Effort::default())?;
-    sh.copy_file(&modules[0], floor)?;
+    let module = wasm::build(sh, "parse-only-policy", Effort::default())?;
+    sh.copy_file(module, floor)?;
     wasm::optimise(sh, floor.as_ref(), Effort::default())?;
     Ok(cmd!(
         sh,

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::Shell;
 
+use crate::job::Job;
 use crate::wasm::{self, Effort};
-use crate::{npm, policy, web};
+use crate::{npm, policy, setup, web};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,21 +39,28 @@ pub fn all(sh: &Shell, effort: Effort) -> Result<()> {
     build(sh, Part::value_variants(), effort)
 }
 
-/// Builds these parts.
+/// Builds these parts side by side, since the last minute of each keeps only one core busy.
 pub fn build(sh: &Shell, parts: &[Part], effort: Effort) -> Result<()> {
     sh.create_dir("dist")?;
-    let packages: Vec<_> = parts.iter().map(|part| part.package()).collect();
-    for (part, module) in parts.iter().zip(wasm::build(sh, &packages, effort)?) {
-        match part {
-            Part::Npm => npm::dist(sh, &module, effort)?,
-            Part::Policy => policy::dist(sh, &module, effort)?,
-            Part::Web => web::dist(sh, &module, effort)?,
-        }
-    }
-    Ok(())
+    // Two jobs must not install the same thing at once.
+    setup::wasm_target(sh)?;
+    setup::node_modules(sh)?;
+    let jobs: Vec<_> = (parts.iter().copied())
+        .map(|part| Job::start(sh, move |sh| part.build(sh, effort)))
+        .collect();
+    Job::finish_all(jobs)
 }
 
 impl Part {
+    fn build(self, sh: &Shell, effort: Effort) -> Result<()> {
+        let module = wasm::build(sh, self.package(), effort)?;
+        match self {
+            Self::Npm => npm::dist(sh, &module, effort),
+            Self::Policy => policy::dist(sh, &module, effort),
+            Self::Web => web::dist(sh, &module, effort),
+        }
+    }
+
     fn package(self) -> &'static str {
         match self {
             Self::Npm => "rayward-npm",

@@ -4,6 +4,7 @@ mod bench;
 mod browsers;
 mod conformance;
 mod dist;
+mod job;
 mod lint;
 mod npm;
 mod policy;

@@ -33,12 +33,17 @@ pub fn target_dir(sh: &Shell) -> PathBuf {
         .join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
+/// Builds the tests, and with them every program of the workspace.
+pub fn build_workspace(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo test --workspace --no-run --quiet").run()?)
+}
+
 /// A program of the workspace, built as the tests build it.
 ///
 /// Cargo chooses the features of dependencies by the packages that it is asked for, so
 /// `cargo run --package` would compile most of them a second time.
 pub fn workspace_program(sh: &Shell, name: &str) -> Result<PathBuf> {
-    cmd!(sh, "cargo test --workspace --no-run --quiet").run()?;
+    build_workspace(sh)?;
     Ok(target_dir(sh).join("debug").join(name))
 }
 

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::job::Job;
 use crate::wasm::Effort;
 use crate::{browsers, dist, reference, setup};
 
@@ -17,7 +18,11 @@ pub fn run(sh: &Shell, args: &Args) -> Result<()> {
     setup::node_modules(sh)?;
     browsers::provide_chromium(sh)?;
     browsers::provide_firefox(sh)?;
-    dist::all(sh, args.effort)?;
+    let effort = args.effort;
+    Job::finish_all([
+        Job::start(sh, move |sh| dist::all(sh, effort)),
+        Job::start(sh, setup::build_workspace),
+    ])?;
     cmd!(sh, "cargo test --workspace").run()?;
     end_to_end(sh)?;
     reference::check(sh, &setup::workspace_program(sh, "rayward")?)

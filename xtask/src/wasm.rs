@@ -1,6 +1,5 @@
 //! From a crate to a wasm module that is ready to ship.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,30 +16,21 @@ pub struct Effort {
     pub quick: bool,
 }
 
-/// Compiles packages of the workspace, and returns the path of each one's module. Copy a module
-/// before changing it. The packages of one profile go in one run, which compiles what they share
-/// once.
-pub fn build(sh: &Shell, packages: &[&str], effort: Effort) -> Result<Vec<PathBuf>> {
+/// Compiles a package of the workspace, and returns the path of its module. Copy a module before
+/// changing it.
+///
+/// Cargo gives the packages of one run each other's features, so each has a run of its own: a
+/// module is then the same whatever else is built.
+pub fn build(sh: &Shell, package: &str, effort: Effort) -> Result<PathBuf> {
     setup::wasm_target(sh)?;
-    let mut selections: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let mut modules = Vec::new();
-    for package in packages {
-        let profile = profile(package, effort);
-        selections
-            .entry(profile)
-            .or_default()
-            .extend(["--package", package]);
-        let folder = setup::target_dir(sh).join(WASM_TARGET).join(profile);
-        modules.push(folder.join(format!("{}.wasm", package.replace('-', "_"))));
-    }
-    for (profile, selection) in selections {
-        cmd!(
-            sh,
-            "cargo build {selection...} --target {WASM_TARGET} --profile {profile}"
-        )
-        .run()?;
-    }
-    Ok(modules)
+    let profile = profile(package, effort);
+    cmd!(
+        sh,
+        "cargo build --package {package} --target {WASM_TARGET} --profile {profile}"
+    )
+    .run()?;
+    let folder = setup::target_dir(sh).join(WASM_TARGET).join(profile);
+    Ok(folder.join(format!("{}.wasm", package.replace('-', "_"))))
 }
 
 fn profile(package: &str, effort: Effort) -> &'static str {
@@ -49,7 +39,8 @@ fn profile(package: &str, effort: Effort) -> &'static str {
     }
     match package {
         "rayward-npm" => "wasm",
-        _ => "wasm-fast",
+        "rayward-web" => "wasm-editor",
+        _ => "wasm-policy",
     }
 }
 
