@@ -37,10 +37,9 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The same for a constant, in a third of the time. The wasm modules would grow too much if it
-    /// stood at each of its uses.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline(never))]
+    /// The same for a constant, in a third of the time. It has thousands of uses, and a check
+    /// already runs more code than a processor's cache holds.
+    #[inline(never)]
     pub fn at(self, key: &Key) -> Self {
         match self.map().and_then(|map| map.find(key)) {
             Some(node) => Self::new(node),

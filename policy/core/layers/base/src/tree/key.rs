@@ -63,7 +63,7 @@ impl Key {
     /// The key with this text.
     pub const fn new(text: &'static str) -> Self {
         match Self::common(text) {
-            Some(key) => key,
+            Some(key) => *key,
             None => Self::numbered(text, Self::UNNUMBERED),
         }
     }
@@ -78,11 +78,11 @@ impl Key {
 
     /// The common key with this text, if there is one.
     #[inline]
-    pub(super) const fn common(text: &str) -> Option<Self> {
+    pub(super) const fn common(text: &str) -> Option<&'static Self> {
         let mut slot = hash(text) % SLOTS;
         while let Some(key) = &TABLE[slot] {
             if is_same(key.text.as_bytes(), text.as_bytes()) {
-                return Some(*key);
+                return Some(key);
             }
             slot = (slot + 1) % SLOTS;
         }

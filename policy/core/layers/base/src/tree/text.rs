@@ -16,7 +16,8 @@ pub struct Text(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    Common(Key),
+    /// A copy of the key would make every node and every entry a word longer.
+    Common(&'static Key),
     /// Never one of the common keys.
     Other(SmolStr),
 }

@@ -101,7 +101,6 @@ macro_rules! views {
 
         impl<'a> $view<'a> {$(
             #[doc = concat!("`", $key, "`")]
-            #[cfg_attr(not(target_family = "wasm"), inline(always))]
             pub fn $method(self) -> $crate::model::views!(@type $($type)?) {
                 $crate::model::View::over(self.0.at(rayward_base::key!($key)))
             }
