@@ -51,6 +51,10 @@ const SHAPES: &[Shape] = &[
             each(n, "- name: VAR_%\n  value: a-$(VAR_0)")
         ))
     }),
+    ("resource limits and requests", 4, |n| {
+        let amounts = each(n, "    example.com/r%: 1");
+        in_container(&format!("{amounts}  requests:\n{amounts}"))
+    }),
     ("volumes", 4, volumes),
     ("containers", 2, |n| {
         CLUSTER.to_owned() + &indented(12, &each(n, "- {name: side-%, image: a:1}"))

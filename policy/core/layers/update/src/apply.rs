@@ -6,7 +6,7 @@ use rayward_kuberay::model::{Object, View};
 
 use crate::assumptions::{self, Assumptions};
 use crate::goal::Goal;
-use crate::likeness::{LAST_APPLIED, Lookup};
+use crate::likeness::LAST_APPLIED;
 use crate::refusal::{Refusal, Refusals, Refused};
 use crate::{Circumstances, Version, hash, live};
 
@@ -51,10 +51,9 @@ fn last_applied(annotations: Field<'_>) -> Option<Node> {
 /// A client-side apply removes only what it has set before. So a field that somebody else has
 /// written stays, such as Kueue's `suspend`. A list is replaced as a whole.
 fn keep_fields_of_others(new: &mut Node, live: &Node, last_applied: &Node) {
-    let applied = Lookup::new(last_applied);
     let nothing = Node::default();
     for (key, value) in live.entries() {
-        let applied = applied.get(key);
+        let applied = last_applied.get(key);
         let field = new.field().get(key);
         let is_only_default = field.is_absent() || field.reason().is_some();
         if is_only_default && applied.is_none() {

@@ -1,8 +1,6 @@
 //! Whether two objects are alike once the API server has stored them.
 
-use std::collections::HashMap;
-
-use rayward_base::tree::{FEW_KEYS, Node, Text, Value, node};
+use rayward_base::tree::{Node, Text, Value, node};
 use rayward_kuberay::model::{Pod, View};
 use rayward_kuberay::render::keys;
 
@@ -30,10 +28,9 @@ pub fn is_same(one: &Node, other: &Node) -> bool {
     }
     match (&one.value, &other.value) {
         (Value::Map(ours), Value::Map(theirs)) => {
-            let theirs_by_key = Lookup::new(other);
             ours.len() == theirs.len()
                 && ours.iter().all(|(key, value)| {
-                    let theirs = theirs_by_key.get(key);
+                    let theirs = other.get(key);
                     theirs.is_some_and(|theirs| is_same(value, theirs))
                 })
         }
@@ -41,29 +38,6 @@ pub fn is_same(one: &Node, other: &Node) -> bool {
             ours.len() == theirs.len() && ours.iter().zip(theirs.iter()).all(|(a, b)| is_same(a, b))
         }
         _ => one == other,
-    }
-}
-
-/// Finds the entries of a map, in constant time if it is large.
-pub enum Lookup<'a> {
-    Small(&'a Node),
-    Large(HashMap<&'a str, &'a Node>),
-}
-
-impl<'a> Lookup<'a> {
-    pub fn new(map: &'a Node) -> Self {
-        if map.entries().len() <= FEW_KEYS {
-            return Self::Small(map);
-        }
-        let entries = map.entries().iter();
-        Self::Large(entries.map(|(key, node)| (key.as_str(), node)).collect())
-    }
-
-    pub fn get(&self, key: &str) -> Option<&'a Node> {
-        match self {
-            Self::Small(map) => map.get(key),
-            Self::Large(entries) => entries.get(key).copied(),
-        }
     }
 }
 
@@ -107,9 +81,8 @@ fn has_same_content(one: &Node, other: &Node) -> bool {
     }
     match (&one.value, &other.value) {
         (Value::Map(ours), Value::Map(theirs)) => {
-            let theirs_by_key = Lookup::new(other);
             let has_twin = |(key, value): &(Text, Node)| {
-                let theirs = theirs_by_key.get(key);
+                let theirs = other.get(key);
                 theirs.is_some_and(|theirs| has_same_content(value, theirs))
             };
             filled(ours).count() == filled(theirs).count() && filled(ours).all(has_twin)

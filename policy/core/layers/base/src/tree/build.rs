@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Field, Node, Origin, Text, Value};
+use super::{Entries, Field, Node, Origin, Text, Value};
 
 /// Builds a node from JSON-like text. A key or value is one token, or any expression in
 /// parentheses. Entries that come out null, such as `None` or an absent field, are left out. Finish
@@ -25,15 +25,7 @@ impl Node {
     /// A map of the entries that are not null. The keys must differ.
     pub fn map(entries: impl IntoIterator<Item = (Text, Node)>) -> Self {
         // Filtering first would hide the length, and the vector would have to grow.
-        Self::map_without_nulls(entries.into_iter().collect())
-    }
-
-    fn map_without_nulls(mut entries: Vec<(Text, Node)>) -> Self {
-        let is_null = |(_, node): &(Text, Node)| matches!(node.value, Value::Null);
-        if entries.iter().any(is_null) {
-            entries.retain(|entry| !is_null(entry));
-        }
-        Value::Map(Rc::new(entries.into())).into()
+        Value::Map(Rc::new(Entries::without_nulls(Vec::from_iter(entries)))).into()
     }
 
     /// A list.

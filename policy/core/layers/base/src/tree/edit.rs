@@ -1,12 +1,8 @@
 //! Editing a tree. An edit copies only the lists and maps on its way down.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Entries, Node, Text, Value};
-
-/// Up to this many keys, comparing each pair is quicker than hashing.
-pub const FEW_KEYS: usize = 16;
 
 impl Node {
     /// The entries of a map, to edit. A null becomes a map; any other value has none.
@@ -110,31 +106,13 @@ impl Node {
         }
     }
 
-    /// Sets each of `others` in this map, in time linear in the two.
+    /// Sets each of `others` in this map.
     pub fn overlay<'a>(&mut self, others: impl IntoIterator<Item = &'a (Text, Node)>) {
         let Some(entries) = self.map_mut() else {
             return;
         };
-        // Keys are searched for while the map is small, and hashed once it is not.
-        let mut others = others.into_iter().peekable();
-        while let Some((key, node)) = others.next_if(|_| entries.len() <= FEW_KEYS) {
-            entries.set(key, node.clone());
-        }
-        if others.peek().is_none() {
-            return;
-        }
-        let mut positions: HashMap<Text, usize> = entries
-            .iter()
-            .map(|(key, _)| key.clone())
-            .zip(0..)
-            .collect();
         for (key, node) in others {
-            let index = *positions.entry(key.clone()).or_insert(entries.len());
-            if index < entries.len() {
-                *entries.node_mut(index) = node.clone();
-            } else {
-                entries.push(key.clone(), node.clone());
-            }
+            entries.set(key, node.clone());
         }
     }
 }
@@ -166,7 +144,7 @@ mod tests {
         let map = |keys: std::ops::Range<usize>, value: i64| {
             keys.map(move |key| (key.to_string().into(), value.into()))
         };
-        for size in [2, FEW_KEYS, 4 * FEW_KEYS] {
+        for size in [2, 16, 200] {
             let mut tree = Node::map(map(0..size, 1));
             tree.overlay(Node::map(map(size / 2..size * 2, 2)).entries());
             assert_eq!(

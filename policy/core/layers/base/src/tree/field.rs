@@ -41,6 +41,16 @@ impl<'a> Field<'a> {
     /// already runs more code than a processor's cache holds.
     #[inline(never)]
     pub fn at(self, key: &Key) -> Self {
+        match self.map().and_then(|map| map.first_candidate(key)) {
+            None => self.without(key.text()),
+            Some((name, node)) if key.is_common() && name.is(key) => Self::new(node),
+            Some(_) => self.search(key),
+        }
+    }
+
+    /// The rare end of [`Self::at`], which on its own needs no registers saved.
+    #[inline(never)]
+    fn search(self, key: &Key) -> Self {
         match self.map().and_then(|map| map.find(key)) {
             Some(node) => Self::new(node),
             None => self.without(key.text()),

@@ -16,7 +16,6 @@ mod revision;
 mod secret;
 mod text;
 
-pub use edit::FEW_KEYS;
 pub use entries::Entries;
 pub use field::Field;
 pub use key::Key;
@@ -29,3 +28,6 @@ pub use text::Text;
 pub use self::lines::{Lines, Region};
 pub use self::node::{Node, Origin, Value};
 pub use crate::{key, node};
+
+/// Up to this many keys, comparing each pair is quicker than hashing.
+pub const FEW_KEYS: usize = 16;

@@ -43,7 +43,7 @@ impl<'a> Revision<'a> {
     pub fn finish(self) -> Option<Node> {
         let mut entries = self.copy?;
         if self.has_removed {
-            entries = entries.without_nulls();
+            entries = Entries::without_nulls(entries.into_list());
         }
         Some(Node {
             value: Value::Map(Rc::new(entries)),

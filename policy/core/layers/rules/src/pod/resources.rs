@@ -126,7 +126,6 @@ fn container_resource(name: &str) -> Verdict {
 /// Checks each limit and request, and then each request against its limit. `known` tells which
 /// resources may be named here.
 pub(super) fn check_amounts(resources: Resources, known: fn(&str) -> Verdict, faults: &mut Faults) {
-    // A map's own search takes longer with each entry, and an object may name thousands.
     let mut limits = HashMap::default();
     for (name, limit) in resources.limits().entries() {
         let allowed = check_amount(name, limit, known, faults);

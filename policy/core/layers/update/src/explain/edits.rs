@@ -6,7 +6,7 @@ use rayward_base::tree::{Node, Place, Step, Value};
 use rayward_kuberay::model::HEAD_GROUP;
 
 use crate::goal::Goal;
-use crate::likeness::{LAST_APPLIED, Lookup, is_same};
+use crate::likeness::{LAST_APPLIED, is_same};
 use crate::{Side, hash};
 
 /// One field that is changed, added or removed, or one list that is reordered.
@@ -99,13 +99,11 @@ impl Finder {
     }
 
     fn compare_maps(&mut self, old: &Node, new: &Node) {
-        let old_entries = Lookup::new(old);
-        let new_entries = Lookup::new(new);
         for (key, value) in new.entries() {
-            self.compare_at(Step::Key(key.clone()), old_entries.get(key), Some(value));
+            self.compare_at(Step::Key(key.clone()), old.get(key), Some(value));
         }
         for (key, value) in old.entries() {
-            if new_entries.get(key).is_none() {
+            if new.get(key).is_none() {
                 self.compare_at(Step::Key(key.clone()), Some(value), None);
             }
         }
