@@ -1,7 +1,8 @@
 //! Groups that are on the host's network, and so share the ports of a node.
 
+use foldhash::HashMap;
 use rayward_base::finding::{Report, rules};
-use rayward_base::tree::Field;
+use rayward_base::tree::node;
 use rayward_kuberay::model::PodSpec;
 use rayward_ray::RayNode;
 
@@ -67,16 +68,42 @@ workerGroupSpecs:
     }
 }
 
+/// A group on the host's network.
+struct OnHost<'a> {
+    node: RayNode<'a>,
+    /// The ports that its containers declare, which Kubernetes reserves on the node.
+    declared: Vec<i64>,
+    /// The ports on which Ray listens, each with its flag.
+    open: Vec<(&'static str, i64)>,
+}
+
 pub(super) fn check(context: &Context, report: &mut Report) {
-    let on_host = context.ray.nodes().filter(|node| {
+    let mut by_placement: HashMap<String, Vec<OnHost<'_>>> = HashMap::default();
+    for node in context.ray.nodes() {
         let has_pods = node.is_head() || node.spec().most_pods() > 0;
-        has_pods && pod(*node).host_network().is_true()
-    });
-    for (index, later) in on_host.clone().enumerate() {
-        for earlier in on_host.clone().take(index) {
-            if may_meet(pod(earlier), pod(later)) && report_pair(earlier, later, report) {
+        if !has_pods || !pod(node).host_network().is_true() {
+            continue;
+        }
+        let Some(placement) = placement(pod(node)) else {
+            continue;
+        };
+        let later = OnHost {
+            node,
+            declared: declared_ports(pod(node)).collect(),
+            open: open_ports(node).collect(),
+        };
+        let alike = by_placement.entry(placement).or_default();
+        for earlier in alike.iter() {
+            if report_pair(earlier, &later, report) {
                 break;
             }
+        }
+        // Only the first of two workers with the same ports is ever named.
+        let is_twin = |other: &OnHost<'_>| {
+            !other.node.is_head() && other.declared == later.declared && other.open == later.open
+        };
+        if !alike.iter().any(is_twin) {
+            alike.push(later);
         }
     }
 }
@@ -85,12 +112,10 @@ fn pod(node: RayNode<'_>) -> PodSpec<'_> {
     node.group.pod().spec()
 }
 
-/// Whether two Pods are sent to the same nodes, and nothing but their ports would keep them apart.
-fn may_meet(one: PodSpec<'_>, other: PodSpec<'_>) -> bool {
-    one.node_selector().node() == other.node_selector().node()
-        && one.node_name().node() == other.node_name().node()
-        && Field::node(*one.affinity()) == Field::node(*other.affinity())
-        && !one.affinity().pod_anti().has_content()
+/// What sends a Pod to its nodes. `None` if more than its ports may keep it apart from others.
+fn placement(pod: PodSpec<'_>) -> Option<String> {
+    let fields = node!([(pod.node_selector()), (pod.node_name()), (*pod.affinity())]);
+    (!pod.affinity().pod_anti().has_content()).then(|| fields.to_json())
 }
 
 fn declared_ports(pod: PodSpec<'_>) -> impl Iterator<Item = i64> {
@@ -105,13 +130,13 @@ fn open_ports(node: RayNode<'_>) -> impl Iterator<Item = (&'static str, i64)> {
 }
 
 /// Returns whether there was something to report.
-fn report_pair(earlier: RayNode<'_>, later: RayNode<'_>, report: &mut Report) -> bool {
-    let is_reserved = |port: &i64| declared_ports(pod(earlier)).any(|other| other == *port);
-    if let Some(port) = declared_ports(pod(later)).find(is_reserved) {
+fn report_pair(first: &OnHost<'_>, second: &OnHost<'_>, report: &mut Report) -> bool {
+    let (earlier, later) = (first.node, second.node);
+    let is_reserved = |port: &&i64| first.declared.contains(port);
+    if let Some(port) = second.declared.iter().find(is_reserved) {
         // Workers, and a head with devices, are on the host's network to have a node each.
-        let limits = earlier.container().resources().limits();
-        let has_devices = limits.entries().any(|(name, _)| name.contains('/'));
-        if !earlier.is_head() || has_devices {
+        let mut limits = earlier.container().resources().limits().entries();
+        if !earlier.is_head() || limits.any(|(name, _)| name.contains('/')) {
             return false;
         }
         let message = format!(
@@ -128,8 +153,8 @@ fn report_pair(earlier: RayNode<'_>, later: RayNode<'_>, report: &mut Report) ->
         return true;
     }
 
-    let is_open = |(_, port): &(&str, i64)| open_ports(earlier).any(|(_, other)| other == *port);
-    let Some((flag, port)) = open_ports(later).find(is_open) else {
+    let is_open = |(_, port): &&(&str, i64)| first.open.iter().any(|(_, other)| other == port);
+    let Some((flag, port)) = second.open.iter().find(is_open) else {
         return false;
     };
     let message = format!(

@@ -1,6 +1,9 @@
 //! The Pods that spread constraints and Pod affinity select, against the labels that KubeRay gives
 //! its Pods.
 
+use std::cell::LazyCell;
+
+use indexmap::IndexSet;
 use rayward_base::finding::{Fix, Patch, Report, list, quote, rules, suggest};
 use rayward_base::tree::Field;
 use rayward_kuberay::model::{LabelSelector, PodTerm, Spread};
@@ -63,8 +66,16 @@ const TOPOLOGY_KEYS: [&str; 3] = [
     "topology.kubernetes.io/region",
 ];
 
+/// The values that a label has on the cluster's Pods, in the order of the groups.
+type Values<'a> = IndexSet<&'a str>;
+
 pub(super) fn check(context: &Context, report: &mut Report) {
     let workload = context.workload;
+    // Most clusters have no term, and each of a large one's groups may have some.
+    let groups = LazyCell::new(|| {
+        let names = workload.groups.iter().map(|group| group.group().name());
+        Values::from_iter(names)
+    });
     for group in &workload.groups {
         let pod = group.group().template().spec();
         for spread in pod.spread().iter() {
@@ -76,7 +87,7 @@ pub(super) fn check(context: &Context, report: &mut Report) {
             for term in affinity.required().iter().chain(preferred) {
                 check_topology_key(term.topology_key(), report);
                 check_cluster_name(workload, term, report);
-                check_group_and_node_type(workload, term, report);
+                check_group_and_node_type(workload, &groups, term, report);
             }
         }
     }
@@ -222,7 +233,12 @@ fn check_cluster_name(workload: &Workload, term: PodTerm<'_>, report: &mut Repor
 
 /// A term that names no cluster is taken to mean this one, whose groups and types of node are
 /// known.
-fn check_group_and_node_type(workload: &Workload, term: PodTerm<'_>, report: &mut Report) {
+fn check_group_and_node_type(
+    workload: &Workload,
+    groups: &Values<'_>,
+    term: PodTerm<'_>,
+    report: &mut Report,
+) {
     let wanted = term.selector().labels();
     let cluster = wanted.get(keys::CLUSTER).str();
     let mut expressions = term.selector().expressions().iter();
@@ -233,20 +249,13 @@ fn check_group_and_node_type(workload: &Workload, term: PodTerm<'_>, report: &mu
     if !is_local {
         return;
     }
-    let groups: Vec<_> = workload
-        .groups
-        .iter()
-        .map(|group| group.group().name())
-        .collect();
-    for (key, values) in [
-        (keys::GROUP, groups),
-        (keys::NODE_TYPE, vec!["head", "worker"]),
-    ] {
+    let node_types = Values::from_iter(["head", "worker"]);
+    for (key, values) in [(keys::GROUP, groups), (keys::NODE_TYPE, &node_types)] {
         // A group whose name could not be read may be the one that is meant.
-        if values.contains(&"") {
+        if values.contains("") {
             continue;
         }
-        let Some(field) = asks_for_other_value(term.selector(), key, &values) else {
+        let Some(field) = asks_for_other_value(term.selector(), key, values) else {
             continue;
         };
         let message =
@@ -261,9 +270,9 @@ fn check_group_and_node_type(workload: &Workload, term: PodTerm<'_>, report: &mu
 fn asks_for_other_value<'a>(
     selector: LabelSelector<'a>,
     key: &'a str,
-    values: &[&str],
+    values: &Values<'_>,
 ) -> Option<Field<'a>> {
-    let is_other = |value: Field<'_>| value.is_set() && !values.contains(&value.text());
+    let is_other = |value: Field<'_>| value.is_set() && !values.contains(value.text());
     let label = selector.labels().get(key);
     if is_other(label) {
         return Some(label);
