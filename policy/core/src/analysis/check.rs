@@ -77,8 +77,9 @@ pub(super) struct Stages<'a> {
 }
 
 /// What the API server makes of an object.
-struct Admitted {
-    stored: Option<Node>,
+#[derive(Clone)]
+pub(super) struct Admitted {
+    pub stored: Option<Node>,
     target: Target,
     report: Report,
 }
@@ -89,15 +90,12 @@ impl Stages<'_> {
         self.go_on(self.admit(object, release))
     }
 
-    /// The same, unless the API server finds a field or the kind to be of another release. Then
-    /// the later stages, which take most of the time, are spared.
-    pub fn run_if_fitting(self, object: &Node, release: Release) -> Option<Outcome> {
+    /// What the API server makes of it, unless a field or the kind is of another release.
+    pub fn admit_if_fitting(self, object: &Node, release: Release) -> Option<Admitted> {
         let mut admitted = self.admit(object, release);
         let mut findings = admitted.report.findings_mut().iter();
-        if findings.any(|finding| schema::is_of_other_release(finding.rule)) {
-            return None;
-        }
-        Some(self.go_on(admitted))
+        let is_misfit = findings.any(|finding| schema::is_of_other_release(finding.rule));
+        (!is_misfit).then_some(admitted)
     }
 
     fn admit(self, object: &Node, release: Release) -> Admitted {
@@ -116,8 +114,8 @@ impl Stages<'_> {
         }
     }
 
-    /// The stages after the API server.
-    fn go_on(self, admitted: Admitted) -> Outcome {
+    /// The stages after the API server, which take most of the time.
+    pub fn go_on(self, admitted: Admitted) -> Outcome {
         let Admitted {
             stored,
             target,

@@ -10,6 +10,7 @@ mod identify;
 mod input;
 mod item;
 mod objects;
+mod older;
 mod owned;
 mod pasted;
 mod placeholders;

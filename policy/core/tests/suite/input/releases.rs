@@ -208,6 +208,33 @@ fn a_fix_that_would_break_an_older_release_is_safe_only_under_a_named_one() {
     assert_ne!(fix(&text, &version("1.8"), Fixes::Safe).text, text);
 }
 
+/// The text with twelve sound worker groups, around one that has `params`.
+fn among_many_groups(params: &str) -> String {
+    let sound = include_str!("../../../../../tests/fixtures/sound-cluster.yaml");
+    let (head, group) = sound.split_at(sound.find("    - groupName").unwrap());
+    let groups = (0..13).map(|number| {
+        let group = group.replace("workers", &format!("group-{number}"));
+        match number {
+            7 => format!("{group}      rayStartParams: {{{params}}}\n"),
+            _ => group,
+        }
+    });
+    head.to_owned() + &groups.collect::<String>()
+}
+
+#[test]
+fn many_other_groups_change_nothing_of_what_older_releases_say() {
+    let refused_later = among_many_groups("labels: a=b");
+    assert!(errors(&refused_later, &unnamed())[0].ends_with("(from KubeRay 1.5 on)"));
+    assert_eq!(fix(&refused_later, &unnamed(), Fixes::Safe).applied, 0);
+
+    let refused_always = among_many_groups("").replace("group-7", "group_7");
+    assert!(!errors(&refused_always, &unnamed())[0].contains("(from"));
+
+    let safe_always = among_many_groups(r#"resources: '{"a": 1}'"#);
+    assert_eq!(fix(&safe_always, &unnamed(), Fixes::Safe).applied, 1);
+}
+
 #[test]
 fn a_scheduler_that_the_release_lacks_is_refused() {
     let with_kai = |named| Settings {
