@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
+use clap::{Args as _, CommandFactory};
 use rayward_core::catalog;
 
-use super::{Command, Status};
+use super::{Command, Status, explain};
 use crate::host::Host;
 use crate::terminal;
 
@@ -24,14 +24,17 @@ pub struct Args {
 }
 
 pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
-    // Only the script lists the rules. In the help they would bury the rest.
-    let rules = PossibleValuesParser::new(catalog::all().map(|rule| rule.name));
-    let with_rules =
-        |explain: clap::Command| explain.mut_arg("rule", |rule| rule.value_parser(rules));
     // The generator panics if it cannot write, so it never sees the pipe.
     let mut script = Vec::new();
-    let mut command = Command::command().mut_subcommand("explain", with_rules);
+    let mut command = Command::command().mut_subcommand("explain", |it| it.defer(with_rules));
     clap_complete::generate(args.shell, &mut command, "rayward", &mut script);
     terminal::print(host, |out| out.write_all(&script))?;
     Ok(Status::Clean)
+}
+
+/// Adds the arguments of `explain`. Only the script lists the rules, since in the help they would
+/// bury the rest.
+fn with_rules(command: clap::Command) -> clap::Command {
+    let rules = PossibleValuesParser::new(catalog::all().map(|rule| rule.name));
+    explain::Args::augment_args(command).mut_arg("rule", |rule| rule.value_parser(rules))
 }

@@ -31,7 +31,7 @@ impl FailOn {
     }
 }
 
-/// The flags that take the place of those settings, for all files.
+// The flags that take the place of those settings, for all files.
 #[derive(clap::Args)]
 pub struct GateArgs {
     /// The least severity that makes the exit status 1 [default: error]
