@@ -91,8 +91,7 @@ pub(super) fn check(
     for batch in &mut waiting {
         questions.extend(&std::mem::take(&mut batch.questions));
     }
-    questions.condense();
-    let share = Share::new(index.into_objects(), questions);
+    let share = Share::new(index.into_objects(), &questions);
     let outcome = match content {
         Content::Template if checker.is_found() => Outcome::skipped(input, Skip::Template),
         Content::Empty | Content::Unrelated if checker.is_found() => {
@@ -137,8 +136,7 @@ impl Checker<'_> {
         checked.findings.retain(|finding| !is_repeated(finding));
         checked.findings.shrink_to_fit();
 
-        let mut questions = analysis.questions;
-        questions.condense();
+        let questions = analysis.questions.condensed();
         let objects = analysis.index.into_objects_of(&self.name, batch.offset);
         Part {
             checked,

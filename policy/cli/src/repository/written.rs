@@ -54,9 +54,19 @@ pub struct Answers {
 }
 
 impl Share {
-    pub fn new(objects: Vec<Neighbour>, questions: Questions) -> Self {
-        let objects = Objects::Summarised(objects);
-        Self { objects, questions }
+    pub fn new(objects: Vec<Neighbour>, questions: &Questions) -> Self {
+        Self {
+            objects: Objects::Summarised(objects),
+            questions: questions.condensed(),
+        }
+    }
+
+    /// How many summaries it has so far.
+    fn count(&self) -> usize {
+        match &self.objects {
+            Objects::Summarised(objects) => objects.len(),
+            Objects::Unparsed | Objects::NotApplied => 0,
+        }
     }
 }
 
@@ -93,15 +103,12 @@ impl Sort {
         }
     }
 
-    /// Moves the summaries and the questions out of its analysis.
+    /// Moves the summaries out of its analysis, and adds its questions.
     pub fn take_share(&mut self) -> Share {
         match self {
             Self::Wanted(analysis) | Self::Other(analysis) => {
-                analysis.questions.condense();
-                Share::new(
-                    std::mem::take(&mut analysis.index).into_objects(),
-                    std::mem::take(&mut analysis.questions),
-                )
+                let objects = std::mem::take(&mut analysis.index).into_objects();
+                Share::new(objects, &analysis.questions)
             }
             Self::Unparsed => Share {
                 objects: Objects::Unparsed,
@@ -140,9 +147,9 @@ impl Answers {
         if inputs.len() < 2 || shares.iter().all(|share| share.questions.is_empty()) {
             return None;
         }
-        let mut objects = Vec::new();
+        let mut objects = Vec::with_capacity(shares.iter().map(Share::count).sum());
         let mut unparsed = Vec::new();
-        let mut questions = Vec::new();
+        let mut questions = Vec::with_capacity(shares.len());
         for (input, share) in inputs.iter().zip(shares) {
             questions.push(share.questions);
             match share.objects {

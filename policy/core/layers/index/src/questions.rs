@@ -64,16 +64,17 @@ impl Questions {
         }
     }
 
-    /// Keeps each question once, and frees the room for more.
-    pub fn condense(&mut self) {
-        let mut asked = std::mem::take(&mut self.asked);
-        let mut seen = HashSet::with_capacity(asked.len());
+    /// A copy with each question once, and no room for more.
+    pub fn condensed(&self) -> Self {
+        let mut seen = HashSet::with_capacity(self.asked.len());
+        let mut asked = self.asked.clone();
         asked.retain(|asked| seen.insert((asked.question, asked.kind, self.name_of(asked))));
-        drop(seen);
-        asked.shrink_to_fit();
-        self.asked = asked;
-        self.kinds.shrink_to_fit();
-        self.names.shrink_to_fit();
+        // An allocator may leave a block that shrinks by less than half as it is. A copy fits.
+        Self {
+            asked: asked.clone(),
+            kinds: self.kinds.clone(),
+            names: self.names.clone(),
+        }
     }
 
     /// Whether nothing was asked, as for a text without a workload.
