@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::wasm::{self, Effort};
+use crate::wasm::{self, Delivery, Effort};
 use crate::{browsers, dist, npm};
 
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ fn admission(sh: &Shell) -> Result<()> {
     let floor = "target/parse-only-policy.wasm";
     let module = wasm::build(sh, "parse-only-policy", Effort::default())?;
     sh.copy_file(module, floor)?;
-    wasm::optimise(sh, floor.as_ref(), Effort::default())?;
+    wasm::optimise(sh, floor.as_ref(), Delivery::Policy, Effort::default())?;
     Ok(cmd!(
         sh,
         "cargo run --profile host --package rayward-bench-admission -- dist/policy.wasm {floor}"

@@ -8,7 +8,7 @@ use flate2::read::GzDecoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
-use crate::wasm::{self, Effort};
+use crate::wasm::{self, Delivery, Effort};
 
 const BINDINGS: &str = "target/npm/bindings";
 const PACKAGE: &str = "target/npm/package";
@@ -37,7 +37,7 @@ const CJS: &[&str] = &[
 /// Writes `dist/rayward-*.tgz`.
 pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     let module = wasm::bindgen(sh, module, BINDINGS, "rayward")?;
-    wasm::optimise(sh, &module, effort)?;
+    wasm::optimise(sh, &module, Delivery::Download, effort)?;
     sh.remove_path(PACKAGE)?;
     let package = sh.create_dir(PACKAGE)?;
     sh.copy_file(module, &package)?;

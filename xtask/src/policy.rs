@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use wasm_encoder::{CustomSection, Section};
 use xshell::Shell;
 
-use crate::wasm::{self, Effort};
+use crate::wasm::{self, Delivery, Effort};
 
 const MODULE: &str = "dist/policy.wasm";
 const MOST_BYTES: usize = 2_500_000;
@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 2_500_000;
 /// without metadata.
 pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     sh.copy_file(module, MODULE)?;
-    wasm::optimise(sh, MODULE.as_ref(), effort)?;
+    wasm::optimise(sh, MODULE.as_ref(), Delivery::Policy, effort)?;
     let mut module = sh.read_binary_file(MODULE)?;
     let data = serde_json::to_vec(&metadata(sh)?)?;
     CustomSection {

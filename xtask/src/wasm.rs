@@ -59,8 +59,33 @@ pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) 
     Ok(folder.join(format!("{name}_bg.wasm")))
 }
 
+/// How a module gets to its engine.
+#[derive(Clone, Copy)]
+pub enum Delivery {
+    /// Compressed, and each function is compiled when it is first called.
+    Download,
+    /// As it is, and all of it is compiled before the first request.
+    Policy,
+}
+
+impl Delivery {
+    fn passes(self) -> &'static [&'static str] {
+        match self {
+            Self::Download => &[
+                // Whole stages would become one function each, which compresses worse, and which an
+                // engine must compile all at once.
+                "--one-caller-inline-max-function-size=40",
+                // By name, the copies of a generic function stand together, and gzip makes 7% less
+                // of them.
+                "--reorder-functions-by-name",
+            ],
+            Self::Policy => &[],
+        }
+    }
+}
+
 /// Optimises a module in place. That takes a while, so the last result for each name is kept.
-pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
+pub fn optimise(sh: &Shell, module: &Path, delivery: Delivery, effort: Effort) -> Result<()> {
     if effort.quick {
         return Ok(());
     }
@@ -70,16 +95,12 @@ pub fn optimise(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     let after = folder.join("after.wasm");
     if sh.read_binary_file(&before).ok() != Some(sh.read_binary_file(module)?) {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        let passes = [
-            "-Oz",
-            // Whole stages would become one function each, which compresses worse, and which an
-            // engine must compile all at once.
-            "--one-caller-inline-max-function-size=40",
-            // By name, the copies of a generic function stand together, and gzip makes 7% less of them.
-            "--reorder-functions-by-name",
-            "--strip-debug",
-        ];
-        cmd!(sh, "{wasm_opt} {passes...} {module} -o {after}").run()?;
+        let passes = delivery.passes();
+        cmd!(
+            sh,
+            "{wasm_opt} -Oz {passes...} --strip-debug {module} -o {after}"
+        )
+        .run()?;
         sh.copy_file(module, before)?;
     }
     Ok(sh.copy_file(after, module)?)

@@ -10,7 +10,7 @@ use flate2::read::GzEncoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
-use crate::wasm::{self, Effort};
+use crate::wasm::{self, Delivery, Effort};
 
 /// Where the site is written.
 pub const SITE: &str = "dist/web";
@@ -23,7 +23,7 @@ const MOST_BYTES: u64 = 2_000_000;
 
 pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
     let module = wasm::bindgen(sh, module, BINDINGS, "editor")?;
-    wasm::optimise(sh, &module, effort)?;
+    wasm::optimise(sh, &module, Delivery::Download, effort)?;
     sh.remove_path(SITE)?;
     let build = sh.create_dir(format!("{SITE}/BUILD"))?;
     sh.copy_file(module, &build)?;
