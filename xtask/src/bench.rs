@@ -83,7 +83,7 @@ fn sizes(sh: &Shell) -> Result<()> {
 fn admission(sh: &Shell) -> Result<()> {
     dist::build(sh, &[dist::Part::Policy], Effort::default())?;
     let floor = "target/parse-only-policy.wasm";
-    let module = wasm::build(sh, "parse-only-policy", Effort::default())?;
+    let module = wasm::build(sh, "parse-only-policy", Delivery::Policy, Effort::default())?;
     sh.copy_file(module, floor)?;
     wasm::optimise(sh, floor.as_ref(), Delivery::Policy, Effort::default())?;
     Ok(cmd!(

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use xshell::Shell;
 
 use crate::job::Job;
-use crate::wasm::{self, Effort};
+use crate::wasm::{self, Delivery, Effort};
 use crate::{npm, policy, setup, web};
 
 #[derive(clap::Args)]
@@ -53,19 +53,13 @@ pub fn build(sh: &Shell, parts: &[Part], effort: Effort) -> Result<()> {
 
 impl Part {
     fn build(self, sh: &Shell, effort: Effort) -> Result<()> {
-        let module = wasm::build(sh, self.package(), effort)?;
+        let build = |package, delivery| wasm::build(sh, package, delivery, effort);
         match self {
-            Self::Npm => npm::dist(sh, &module, effort),
-            Self::Policy => policy::dist(sh, &module, effort),
-            Self::Web => web::dist(sh, &module, effort),
-        }
-    }
-
-    fn package(self) -> &'static str {
-        match self {
-            Self::Npm => "rayward-npm",
-            Self::Policy => "rayward-kubewarden",
-            Self::Web => "rayward-web",
+            Self::Npm => npm::dist(sh, &build("rayward-npm", Delivery::Download)?, effort),
+            Self::Policy => {
+                policy::dist(sh, &build("rayward-kubewarden", Delivery::Policy)?, effort)
+            }
+            Self::Web => web::dist(sh, &build("rayward-web", Delivery::Download)?, effort),
         }
     }
 }

@@ -16,17 +16,56 @@ pub struct Effort {
     pub quick: bool,
 }
 
+/// How a module gets to its engine.
+#[derive(Clone, Copy)]
+pub enum Delivery {
+    /// Compressed. The engine compiles each function when it is first called, and again, better,
+    /// once it has run for long.
+    ///
+    /// Left alone, LLVM and wasm-opt would each make one function of a whole stage. That compresses
+    /// worse, and its second compiling takes a core for long enough to hold up a redraw.
+    Download,
+    /// As it is. The engine compiles all of it before the first request.
+    Policy,
+}
+
+impl Delivery {
+    fn cargo_options(self) -> &'static [&'static str] {
+        match self {
+            // LLVM inlines a function with one caller whatever its length, but has this limit.
+            Self::Download => &[
+                "--config",
+                "target.wasm32-unknown-unknown.rustflags = ['-Cllvm-args=-inline-max-stacksize=400']",
+            ],
+            Self::Policy => &[],
+        }
+    }
+
+    fn passes(self) -> &'static [&'static str] {
+        match self {
+            Self::Download => &[
+                "--one-caller-inline-max-function-size=40",
+                // By name, the copies of a generic function stand together, and gzip makes 7% less
+                // of them.
+                "--reorder-functions-by-name",
+            ],
+            Self::Policy => &[],
+        }
+    }
+}
+
 /// Compiles a package of the workspace, and returns the path of its module. Copy a module before
 /// changing it.
 ///
 /// Cargo gives the packages of one run each other's features, so each has a run of its own: a
 /// module is then the same whatever else is built.
-pub fn build(sh: &Shell, package: &str, effort: Effort) -> Result<PathBuf> {
+pub fn build(sh: &Shell, package: &str, delivery: Delivery, effort: Effort) -> Result<PathBuf> {
     setup::wasm_target(sh)?;
     let profile = profile(package, effort);
+    let options = delivery.cargo_options();
     cmd!(
         sh,
-        "cargo build --package {package} --target {WASM_TARGET} --profile {profile}"
+        "cargo build --package {package} --target {WASM_TARGET} --profile {profile} {options...}"
     )
     .run()?;
     let folder = setup::target_dir(sh).join(WASM_TARGET).join(profile);
@@ -57,31 +96,6 @@ pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) 
         .web(true)?;
     bindgen.generate(&folder)?;
     Ok(folder.join(format!("{name}_bg.wasm")))
-}
-
-/// How a module gets to its engine.
-#[derive(Clone, Copy)]
-pub enum Delivery {
-    /// Compressed, and each function is compiled when it is first called.
-    Download,
-    /// As it is, and all of it is compiled before the first request.
-    Policy,
-}
-
-impl Delivery {
-    fn passes(self) -> &'static [&'static str] {
-        match self {
-            Self::Download => &[
-                // Whole stages would become one function each, which compresses worse, and which an
-                // engine must compile all at once.
-                "--one-caller-inline-max-function-size=40",
-                // By name, the copies of a generic function stand together, and gzip makes 7% less
-                // of them.
-                "--reorder-functions-by-name",
-            ],
-            Self::Policy => &[],
-        }
-    }
 }
 
 /// Optimises a module in place. That takes a while, so the last result for each name is kept.
