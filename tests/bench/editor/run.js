@@ -11,7 +11,8 @@ import { installProbe } from "./probe.js";
 
 /** The lines that are typed into. The first group's name is in a problem and on nearly every tab. */
 const [NAME, SIZE] = ["groupName: gpu_workers", "maxReplicas: 8"];
-const CHECKS_PER_TAB = 20;
+/** Of 20, the 95th percentile would be the second slowest, which one busy moment of the machine decides. */
+const CHECKS_PER_TAB = 60;
 const WARM_UP = 10;
 const OPENINGS = 5;
 /** A quick typist's pause between two keys. */

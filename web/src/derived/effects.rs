@@ -29,7 +29,7 @@ pub struct ResourceEffect {
     pub fit: Option<Fit>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct GroupEffect {
     pub name: String,
     /// Its index in the manifest, where the head is 0.

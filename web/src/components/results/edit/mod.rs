@@ -96,7 +96,7 @@ fn resource(resource: &ResourceEffect, props: &Props) -> Html {
             </div>
             {pods::view(resource)}
             if change.has_peak() { {peak(resource)} }
-            {for lists.iter().map(|(heading, list)| causes(heading, list, props))}
+            <>{for lists.iter().map(|(heading, list)| causes(heading, list, props))}</>
             {findings("New problems", &change.findings, &props.dispatch)}
             <div class="others">{for fates}</div>
         </section>
@@ -123,7 +123,7 @@ fn peak(ResourceEffect { change, fit, .. }: &ResourceEffect) -> Html {
 fn causes(heading: &'static str, causes: &[&Cause], props: &Props) -> Html {
     let left_out = causes.len().saturating_sub(MOST_CAUSES);
     html! {
-        <div class="causes" role="group" aria-label={heading}>
+        <div class="causes" role="group" aria-label={heading} key={heading}>
             <h4>{heading}</h4>
             {for causes.iter().take(MOST_CAUSES).map(|it| cause(it, props))}
             if left_out > 0 { <p class="hint">{format!("and {left_out} more")}</p> }
