@@ -37,16 +37,17 @@ impl PodBuilder<'_> {
             return;
         }
         let agent_port = self.probe_port("dashboard-agent-listen-port", AGENT_PORT);
-        let raylet = self.wget("2", number(&agent_port), "api/local_raylet_healthz");
+        let agent = number(&agent_port);
+        let raylet = |pod: &Self| pod.wget("2", agent, "api/local_raylet_healthz");
         // Ray 2.53 has one endpoint for all of these checks, and KubeRay uses it from 1.6.
         let handler = if self.context.since(Release::V1_6) && self.context.spec.is_at_least(2, 53) {
             node!({"httpGet": {"path": "/api/healthz", "port": agent_port}})
         } else if self.is_head {
             let dashboard_port = self.probe_port("dashboard-port", DASHBOARD_PORT);
             let gcs = self.wget("10", number(&dashboard_port), "api/gcs_healthz");
-            run_all(&[&raylet, &gcs])
+            run_all(&[&raylet(self), &gcs])
         } else {
-            run_all(&[&raylet])
+            run_all(&[&raylet(self)])
         };
         let handler = handler.because(&self.ray_origin(WHY));
         self.default_probe("livenessProbe", &handler, LIVENESS);
@@ -58,7 +59,7 @@ impl PodBuilder<'_> {
             let proxy = self.wget("10", serve_port.unwrap_or(SERVE_PORT), "-/healthz");
             self.default_probe(
                 "readinessProbe",
-                &run_all(&[&raylet, &proxy]),
+                &run_all(&[&raylet(self), &proxy]),
                 SERVE_READINESS,
             );
         } else {
