@@ -33,6 +33,15 @@ const SHAPES: &[Shape] = &[
     ("groups in a gang", 4, |n| {
         groups(n).replacen("spec:", GANG, 1)
     }),
+    ("groups with anti-affinity", 4, |n| {
+        groups_that_avoid(n, "ray.io/group: group-%").concat()
+    }),
+    ("groups on the host's network", 4, |n| {
+        repeat_group(
+            &(CLUSTER.to_owned() + &indented(10, "hostNetwork: true")),
+            n,
+        )
+    }),
     ("groups in one line of JSON", 4, |n| {
         yaml::read(&groups(n))[0].root.to_json()
     }),
