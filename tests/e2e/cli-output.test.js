@@ -127,8 +127,11 @@ commandTest("explain describes a rule, lists them, and suggests a name", {}, (cl
 commandTest("help, version and bad usage", {}, (cli) => {
   assert.match(cli.run("--help").stdout, /Examples:\n {2}rayward check/);
   assert.equal(cli.run("--version").stdout, `rayward ${version}\n`);
-  for (const command of ["check", "render", "plan", "explain", "lsp", "completions"]) {
-    assert.match(cli.run(`${command} --help`).stdout, new RegExp(`Examples:\\n.*rayward ${command}`));
+  const overview = cli.run("--help").stdout;
+  for (const command of ["check", "render", "plan", "init", "diff", "explain", "lsp", "completions"]) {
+    const help = cli.run(`${command} --help`).stdout;
+    assert.match(help, new RegExp(`Examples:\\n.*rayward ${command}`));
+    assert.equal(help.split("\n")[0], overview.match(new RegExp(`^ {2}${command} +(.*)`, "m"))?.[1]);
   }
   assert.match(cli.run(".").stderr, /tip: to check it, run `rayward check \.`/);
   for (const args of [[], ["check", "--format", "xml"], ["check", "--fix", "--diff"], ["render"]]) {

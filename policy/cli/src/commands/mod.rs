@@ -33,8 +33,8 @@ Exit status: 0 no errors, 1 errors found, 2 could not run.";
 /// Know what a Ray cluster will do before you apply it
 #[derive(Parser)]
 #[command(name = "rayward", bin_name = "rayward", version, after_help = EXAMPLES)]
-// To build the flags of every subcommand would take a tenth of a usual run. A deferred struct's doc
-// comment would replace the line below in its help, so none of them has one.
+// Only the flags of the subcommand that runs are built. A doc comment on one of their structs would
+// then replace the first line of its help, so those have none.
 #[command(defer = true)]
 enum Command {
     /// Find the faults in manifests and VM cluster files
