@@ -1,6 +1,5 @@
 //! Requests and limits.
 
-use foldhash::HashMap;
 use rayward_base::finding::{Fix, Patch, Rule, quote, rules, suggest};
 use rayward_base::kube::Quantity;
 use rayward_base::kube::syntax::{Verdict, label_key};
@@ -126,19 +125,18 @@ fn container_resource(name: &str) -> Verdict {
 /// Checks each limit and request, and then each request against its limit. `known` tells which
 /// resources may be named here.
 pub(super) fn check_amounts(resources: Resources, known: fn(&str) -> Verdict, faults: &mut Faults) {
-    let mut limits = HashMap::default();
-    for (name, limit) in resources.limits().entries() {
-        let allowed = check_amount(name, limit, known, faults);
-        limits.insert(name, (limit, allowed));
-    }
+    let limits = resources.limits();
+    let check_limit = |(name, limit)| (limit, check_amount(name, limit, known, faults));
+    let checked_limits: Vec<_> = limits.entries().map(check_limit).collect();
     for (name, request) in resources.requests().entries() {
         let Some(asked) = check_amount(name, request, known, faults) else {
             continue;
         };
         // Devices and huge pages cannot be overcommitted, so their request must equal the limit.
         let is_exact = is_extended(name) || name.starts_with(HUGE_PAGES);
-        let Some(&(limit, allowed)) = limits.get(name) else {
-            if is_exact && !resources.limits().is_poisoned() {
+        let position = limits.node().and_then(|limits| limits.position(name));
+        let Some((limit, allowed)) = position.map(|position| checked_limits[position]) else {
+            if is_exact && !limits.is_poisoned() {
                 refuse_lone_request(name, request, faults);
             }
             continue;
