@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
-use crate::wasm::{self, Delivery, Effort};
+use crate::wasm::{self, Effort};
 use crate::{browsers, dist, npm};
 
 #[derive(clap::Args)]
@@ -83,9 +83,14 @@ fn sizes(sh: &Shell) -> Result<()> {
 fn admission(sh: &Shell) -> Result<()> {
     dist::build(sh, &[dist::Part::Policy], Effort::default())?;
     let floor = "target/parse-only-policy.wasm";
-    let module = wasm::build(sh, "parse-only-policy", Delivery::Policy, Effort::default())?;
+    let module = wasm::build(sh, &wasm::PARSE_ONLY_POLICY, Effort::default())?;
     sh.copy_file(module, floor)?;
-    wasm::optimise(sh, floor.as_ref(), Delivery::Policy, Effort::default())?;
+    wasm::optimise(
+        sh,
+        floor.as_ref(),
+        &wasm::PARSE_ONLY_POLICY,
+        Effort::default(),
+    )?;
     Ok(cmd!(
         sh,
         "cargo run --profile host --package rayward-bench-admission -- dist/policy.wasm {floor}"

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use xshell::Shell;
 
 use crate::job::Job;
-use crate::wasm::{self, Delivery, Effort};
+use crate::wasm::Effort;
 use crate::{npm, policy, setup, web};
 
 #[derive(clap::Args)]
@@ -53,13 +53,10 @@ pub fn build(sh: &Shell, parts: &[Part], effort: Effort) -> Result<()> {
 
 impl Part {
     fn build(self, sh: &Shell, effort: Effort) -> Result<()> {
-        let build = |package, delivery| wasm::build(sh, package, delivery, effort);
         match self {
-            Self::Npm => npm::dist(sh, &build("rayward-npm", Delivery::Download)?, effort),
-            Self::Policy => {
-                policy::dist(sh, &build("rayward-kubewarden", Delivery::Policy)?, effort)
-            }
-            Self::Web => web::dist(sh, &build("rayward-web", Delivery::Download)?, effort),
+            Self::Npm => npm::dist(sh, effort),
+            Self::Policy => policy::dist(sh, effort),
+            Self::Web => web::dist(sh, effort),
         }
     }
 }

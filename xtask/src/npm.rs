@@ -1,14 +1,13 @@
 //! Packs the npm package.
 
 use std::num::NonZeroU64;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use flate2::read::GzDecoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
-use crate::wasm::{self, Delivery, Effort};
+use crate::wasm::{self, Effort};
 
 const BINDINGS: &str = "target/npm/bindings";
 const PACKAGE: &str = "target/npm/package";
@@ -35,9 +34,10 @@ const CJS: &[&str] = &[
 ];
 
 /// Writes `dist/rayward-*.tgz`.
-pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
-    let module = wasm::bindgen(sh, module, BINDINGS, "rayward")?;
-    wasm::optimise(sh, &module, Delivery::Download, effort)?;
+pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
+    let module = wasm::build(sh, &wasm::NPM, effort)?;
+    let module = wasm::bindgen(sh, &module, BINDINGS, "rayward")?;
+    wasm::optimise(sh, &module, &wasm::NPM, effort)?;
     sh.remove_path(PACKAGE)?;
     let package = sh.create_dir(PACKAGE)?;
     sh.copy_file(module, &package)?;

@@ -1,22 +1,21 @@
 //! dist/policy.wasm, the admission policy.
 
-use std::path::Path;
-
 use anyhow::{Result, ensure};
 use serde_json::Value as Json;
 use wasm_encoder::{CustomSection, Section};
 use xshell::Shell;
 
-use crate::wasm::{self, Delivery, Effort};
+use crate::wasm::{self, Effort};
 
 const MODULE: &str = "dist/policy.wasm";
 const MOST_BYTES: usize = 2_500_000;
 
 /// Builds the module and annotates it as `kwctl annotate` would: Kubewarden refuses a module
 /// without metadata.
-pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
+pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
+    let module = wasm::build(sh, &wasm::POLICY, effort)?;
     sh.copy_file(module, MODULE)?;
-    wasm::optimise(sh, MODULE.as_ref(), Delivery::Policy, effort)?;
+    wasm::optimise(sh, MODULE.as_ref(), &wasm::POLICY, effort)?;
     let mut module = sh.read_binary_file(MODULE)?;
     let data = serde_json::to_vec(&metadata(sh)?)?;
     CustomSection {

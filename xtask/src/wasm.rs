@@ -16,53 +16,69 @@ pub struct Effort {
     pub quick: bool,
 }
 
-/// How a module gets to its engine.
-#[derive(Clone, Copy)]
-pub enum Delivery {
-    /// Compressed. The engine compiles each function when it is first called, and again, better,
-    /// once it has run for long.
-    ///
-    /// Left alone, LLVM and wasm-opt would each make one function of a whole stage. That compresses
-    /// worse, and its second compiling takes a core for long enough to hold up a redraw.
-    Download,
-    /// As it is. The engine compiles all of it before the first request.
-    Policy,
+/// How one module is compiled and optimised.
+pub struct Recipe {
+    package: &'static str,
+    profile: &'static str,
+    cargo_options: &'static [&'static str],
+    /// For wasm-opt, beside `-Oz`.
+    passes: &'static [&'static str],
 }
 
-impl Delivery {
-    fn cargo_options(self) -> &'static [&'static str] {
-        match self {
-            // LLVM inlines a function with one caller whatever its length, but has this limit.
-            Self::Download => &[
-                "--config",
-                "target.wasm32-unknown-unknown.rustflags = ['-Cllvm-args=-inline-max-stacksize=400']",
-            ],
-            Self::Policy => &[],
-        }
-    }
+/// The module is downloaded compressed. Its engine compiles each function when it is first called,
+/// and again, better, once it has run for long.
+///
+/// Left alone, LLVM and wasm-opt would each make one function of a whole stage. That compresses
+/// worse, and its second compiling takes a core for long enough to hold up a redraw.
+pub const EDITOR: Recipe = Recipe {
+    package: "rayward-web",
+    profile: "wasm-editor",
+    // LLVM inlines a function with one caller whatever its length, but has this limit.
+    cargo_options: &[
+        "--config",
+        "target.wasm32-unknown-unknown.rustflags = ['-Cllvm-args=-inline-max-stacksize=400']",
+    ],
+    passes: &[
+        "--one-caller-inline-max-function-size=40",
+        // By name, the copies of a generic function stand together, and gzip makes 7% less of them.
+        "--reorder-functions-by-name",
+    ],
+};
 
-    fn passes(self) -> &'static [&'static str] {
-        match self {
-            Self::Download => &[
-                "--one-caller-inline-max-function-size=40",
-                // By name, the copies of a generic function stand together, and gzip makes 7% less
-                // of them.
-                "--reorder-functions-by-name",
-            ],
-            Self::Policy => &[],
-        }
-    }
-}
+/// It is downloaded and run like the editor's.
+pub const NPM: Recipe = Recipe {
+    package: "rayward-npm",
+    profile: "wasm",
+    ..EDITOR
+};
 
-/// Compiles a package of the workspace, and returns the path of its module. Copy a module before
-/// changing it.
+/// Its engine compiles all of it before the first request, so long functions do no harm.
+pub const POLICY: Recipe = Recipe {
+    package: "rayward-kubewarden",
+    profile: "wasm-policy",
+    cargo_options: &[],
+    passes: &[],
+};
+
+/// The peer of the policy in its benchmark.
+pub const PARSE_ONLY_POLICY: Recipe = Recipe {
+    package: "parse-only-policy",
+    ..POLICY
+};
+
+/// Compiles a module, and returns its path. Copy a module before changing it.
 ///
 /// Cargo gives the packages of one run each other's features, so each has a run of its own: a
 /// module is then the same whatever else is built.
-pub fn build(sh: &Shell, package: &str, delivery: Delivery, effort: Effort) -> Result<PathBuf> {
+pub fn build(sh: &Shell, recipe: &Recipe, effort: Effort) -> Result<PathBuf> {
     setup::wasm_target(sh)?;
-    let profile = profile(package, effort);
-    let options = delivery.cargo_options();
+    let package = recipe.package;
+    let profile = if effort.quick {
+        "wasm-quick"
+    } else {
+        recipe.profile
+    };
+    let options = recipe.cargo_options;
     cmd!(
         sh,
         "cargo build --package {package} --target {WASM_TARGET} --profile {profile} {options...}"
@@ -70,17 +86,6 @@ pub fn build(sh: &Shell, package: &str, delivery: Delivery, effort: Effort) -> R
     .run()?;
     let folder = setup::target_dir(sh).join(WASM_TARGET).join(profile);
     Ok(folder.join(format!("{}.wasm", package.replace('-', "_"))))
-}
-
-fn profile(package: &str, effort: Effort) -> &'static str {
-    if effort.quick {
-        return "wasm-quick";
-    }
-    match package {
-        "rayward-npm" => "wasm",
-        "rayward-web" => "wasm-editor",
-        _ => "wasm-policy",
-    }
 }
 
 /// Writes the ES module `name.js` and its `name_bg.wasm` into `folder`, and returns the path of the
@@ -99,7 +104,7 @@ pub fn bindgen(sh: &Shell, module: &Path, folder: impl AsRef<Path>, name: &str) 
 }
 
 /// Optimises a module in place. That takes a while, so the last result for each name is kept.
-pub fn optimise(sh: &Shell, module: &Path, delivery: Delivery, effort: Effort) -> Result<()> {
+pub fn optimise(sh: &Shell, module: &Path, recipe: &Recipe, effort: Effort) -> Result<()> {
     if effort.quick {
         return Ok(());
     }
@@ -109,7 +114,7 @@ pub fn optimise(sh: &Shell, module: &Path, delivery: Delivery, effort: Effort) -
     let after = folder.join("after.wasm");
     if sh.read_binary_file(&before).ok() != Some(sh.read_binary_file(module)?) {
         let wasm_opt = setup::node_tool(sh, "wasm-opt")?;
-        let passes = delivery.passes();
+        let passes = recipe.passes;
         cmd!(
             sh,
             "{wasm_opt} -Oz {passes...} --strip-debug {module} -o {after}"

@@ -10,7 +10,7 @@ use flate2::read::GzEncoder;
 use xshell::{Shell, cmd};
 
 use crate::setup;
-use crate::wasm::{self, Delivery, Effort};
+use crate::wasm::{self, Effort};
 
 /// Where the site is written.
 pub const SITE: &str = "dist/web";
@@ -21,9 +21,10 @@ const BINDINGS: &str = "target/web";
 /// The most that the whole site may weigh, gzipped.
 const MOST_BYTES: u64 = 2_000_000;
 
-pub fn dist(sh: &Shell, module: &Path, effort: Effort) -> Result<()> {
-    let module = wasm::bindgen(sh, module, BINDINGS, "editor")?;
-    wasm::optimise(sh, &module, Delivery::Download, effort)?;
+pub fn dist(sh: &Shell, effort: Effort) -> Result<()> {
+    let module = wasm::build(sh, &wasm::EDITOR, effort)?;
+    let module = wasm::bindgen(sh, &module, BINDINGS, "editor")?;
+    wasm::optimise(sh, &module, &wasm::EDITOR, effort)?;
     sh.remove_path(SITE)?;
     let build = sh.create_dir(format!("{SITE}/BUILD"))?;
     sh.copy_file(module, &build)?;
