@@ -94,28 +94,27 @@ fn manifests(
     let entries = u32::from_be_bytes(take(&mut index)?);
     let mut files = Vec::new();
     let mut name = Vec::new();
+    let mut fixed = Vec::new();
+    let fixed_bytes = STAT_BYTES + hash_bytes + FLAG_BYTES;
+    let mut padding = 0;
     for _ in 0..entries {
-        skip(&mut index, STAT_BYTES + hash_bytes)?;
-        let flags = u16::from_be_bytes(take(&mut index)?);
-        let more_flags = if flags & EXTENDED == 0 { 0 } else { FLAG_BYTES };
-        skip(&mut index, more_flags)?;
-        // Version 4 says how much to cut from the end of the last name, and gives only the new end.
-        let kept = if version == 4 {
-            name.len().checked_sub(varint(&mut index)?)?
-        } else {
-            0
-        };
-        name.truncate(kept);
-        let name_bytes = index.read_until(0, &mut name).ok()?;
-        name.pop_if(|last| *last == 0)?;
-        // The older versions pad each entry to a multiple of eight bytes.
-        if version != 4 {
-            let length = STAT_BYTES + hash_bytes + FLAG_BYTES + more_flags + name_bytes;
-            skip(&mut index, length.next_multiple_of(8) - length)?;
+        // The padding of the last entry is read with this one.
+        fixed.resize(padding + fixed_bytes, 0);
+        index.read_exact(&mut fixed).ok()?;
+        let flags = u16::from_be_bytes(*fixed.last_chunk()?);
+        let mut entry_bytes = fixed_bytes;
+        if flags & EXTENDED != 0 {
+            entry_bytes += take::<FLAG_BYTES>(&mut index)?.len();
         }
-        // This is how a wrong guess at the hash shows.
-        if name.len().min(NAME_LENGTH.into()) != usize::from(flags & NAME_LENGTH) {
-            return None;
+        let length = usize::from(flags & NAME_LENGTH);
+        if version == 4 {
+            // It says how much to cut from the end of the last name, and gives only the new end.
+            let kept = name.len().checked_sub(varint(&mut index)?)?;
+            read_name(&mut index, &mut name, kept, length)?;
+        } else {
+            read_name(&mut index, &mut name, 0, length)?;
+            // One to eight zeros follow a name, up to a multiple of eight. The first has been read.
+            padding = 7 - (entry_bytes + name.len()) % 8;
         }
         // The last letter of `yaml`, `yml` or `json` rules out most files at once.
         if !matches!(name.last(), Some(b'l' | b'L' | b'n' | b'N')) || !is_wanted(&name) {
@@ -129,15 +128,30 @@ fn manifests(
     Some(files)
 }
 
+/// Replaces all but the first `kept` bytes of a name, which then has `length`. `None` if it ends
+/// elsewhere, which is how a wrong guess at the hash shows.
+fn read_name(
+    index: &mut impl BufRead,
+    name: &mut Vec<u8>,
+    kept: usize,
+    length: usize,
+) -> Option<()> {
+    if length == usize::from(NAME_LENGTH) {
+        name.truncate(kept);
+        index.read_until(0, name).ok()?;
+    } else {
+        name.resize(length + 1, 0);
+        index.read_exact(name.get_mut(kept..)?).ok()?;
+    }
+    let end = memchr::memchr(0, name)?;
+    name.truncate(end);
+    (end.min(NAME_LENGTH.into()) == length).then_some(())
+}
+
 fn take<const N: usize>(index: &mut impl Read) -> Option<[u8; N]> {
     let mut bytes = [0; N];
     index.read_exact(&mut bytes).ok()?;
     Some(bytes)
-}
-
-fn skip(index: &mut impl Read, count: usize) -> Option<()> {
-    let mut room = [0; STAT_BYTES + HASH_BYTES[1]];
-    index.read_exact(&mut room[..count]).ok()
 }
 
 /// A number in seven bits to the byte. A set high bit adds one, and says that more bytes follow.
