@@ -3,18 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::check::{Admitted, Stages};
+use super::item::worker_group_at;
 use crate::finding::{Finding, Severity, Stage};
+use crate::kube::Kind;
 use crate::settings::{Release, Scheduler};
-use crate::tree::{Node, Place, Step};
-
-/// The fields that lead from a resource of any kind to its worker groups.
-const WAY_TO_GROUPS: [&str; 5] = [
-    "spec",
-    "jobTemplate",
-    "rayClusterSpec",
-    "rayClusterConfig",
-    "workerGroupSpecs",
-];
+use crate::tree::{Node, Place};
 
 /// The supported releases before `release`, oldest first.
 pub(super) fn before(release: Release) -> impl DoubleEndedIterator<Item = Release> {
@@ -104,8 +97,10 @@ fn recur_in_own_groups(stages: Stages<'_>, admitted: &Admitted, findings: &[Find
     let mut named = HashSet::new();
     for finding in findings.iter().filter(|it| needs_comparing(it)) {
         let related = finding.related.iter().map(|other| &other.place);
-        named.extend(related.chain([&finding.place]).filter_map(worker_group_at));
+        let groups = related.chain([&finding.place]).filter_map(worker_group_at);
+        named.extend(groups.map(|(position, _)| position));
     }
+    // Only the few maps on the way to the groups are copied.
     let mut smaller = admitted.clone();
     let Some(groups) = smaller.stored.as_mut().and_then(worker_groups) else {
         return false;
@@ -121,19 +116,11 @@ fn recur_in_own_groups(stages: Stages<'_>, admitted: &Admitted, findings: &[Find
     !(findings.iter()).any(|it| twins.lack_refusal(it) || twins.lack_safe_fix(it))
 }
 
-/// The position of the worker group that a place is in.
-fn worker_group_at(place: &Place) -> Option<usize> {
-    place.ancestors().find_map(|place| match place.step()? {
-        Step::Index(at) if place.parent()?.last_key() == Some("workerGroupSpecs") => Some(*at),
-        _ => None,
-    })
-}
-
-fn worker_groups(resource: &mut Node) -> Option<&mut Vec<Node>> {
-    let key = (WAY_TO_GROUPS.into_iter()).find(|key| resource.field().get(key).is_set())?;
-    match key {
-        "workerGroupSpecs" => resource.entry(key).items_mut(),
-        _ => worker_groups(resource.entry(key)),
+fn worker_groups(map: &mut Node) -> Option<&mut Vec<Node>> {
+    let has = |key: &&str| map.field().get(key).is_set();
+    match Kind::WAY_TO_CLUSTER.into_iter().find(has) {
+        Some(key) => worker_groups(map.entry(key)),
+        None => map.entry("workerGroupSpecs").items_mut(),
     }
 }
 

@@ -10,9 +10,6 @@ use crate::kube::Kind;
 use crate::model::{Object, View};
 use crate::tree::{Place, Step};
 
-/// The keys that lead from a resource to the spec that its child gets.
-const LEADING_KEYS: [&str; 4] = ["spec", "jobTemplate", "rayClusterSpec", "rayClusterConfig"];
-
 /// Notes the faults of each object in its summary, where a child in any text of the unit can look
 /// them up.
 pub(super) fn record_faults(items: &[Item], index: &mut Index) {
@@ -74,8 +71,10 @@ fn owner<'a>(item: &Item, neighbours: Neighbours<'a>) -> Option<&'a Neighbour> {
 /// where either is.
 fn fault(finding: &Finding, object: &Place) -> u64 {
     let in_object = finding.place.steps().into_iter().skip(object.steps().len());
-    let leads_to_spec =
-        |step: &&Step| matches!(step, Step::Key(key) if LEADING_KEYS.contains(&key.as_str()));
+    let leads_to_spec = |step: &&Step| match step {
+        Step::Key(key) => Kind::WAY_TO_CLUSTER.contains(&key.as_str()),
+        Step::Index(_) => false,
+    };
     let mut hasher = DefaultHasher::new();
     finding.rule.name.hash(&mut hasher);
     in_object

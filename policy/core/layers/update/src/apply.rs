@@ -1,6 +1,7 @@
 //! What `kubectl apply` and the API server make of a manifest for a resource that exists.
 
 use rayward_base::finding::quote;
+use rayward_base::kube::Kind;
 use rayward_base::tree::{Field, Node, Place, Value, node};
 use rayward_kuberay::model::{Object, View};
 
@@ -137,7 +138,7 @@ fn find_immutable_changes(old: Field<'_>, new: Field<'_>, refusals: &mut Vec<Ref
             });
         }
     }
-    for key in ["jobTemplate", "spec", "rayClusterSpec", "rayClusterConfig"] {
+    for key in Kind::WAY_TO_CLUSTER {
         find_immutable_changes(old.get(key), new.get(key), refusals);
     }
 }

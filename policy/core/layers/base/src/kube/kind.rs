@@ -17,6 +17,11 @@ impl Kind {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Cluster, Self::Job, Self::Service, Self::CronJob];
 
+    /// The fields that lead from a resource of any kind to its cluster's spec. Each map on the way
+    /// has one of them, and `spec` may come twice.
+    pub const WAY_TO_CLUSTER: [&str; 4] =
+        ["spec", "jobTemplate", "rayClusterSpec", "rayClusterConfig"];
+
     /// The name in a manifest's `kind`.
     pub const fn name(self) -> &'static str {
         match self {
