@@ -65,22 +65,8 @@ pub fn view(ResourceEffect { change, groups, .. }: &ResourceEffect) -> Option<Ht
 }
 
 fn frame(title: &'static str, groups: &[GroupEffect], fates: &'static [Fate]) -> Html {
-    html!(<Frame {title} groups={groups.to_vec()} {fates} />)
-}
-
-/// Most keys change no pod's fate.
-#[derive(Properties, PartialEq)]
-struct FrameProps {
-    title: &'static str,
-    groups: Vec<GroupEffect>,
-    fates: &'static [Fate],
-}
-
-#[function_component]
-fn Frame(props: &FrameProps) -> Html {
-    let FrameProps { title, fates, .. } = *props;
     let has_pods = |group: &&GroupEffect| fates.iter().any(|fate| fate.count(group.pods) > 0);
-    let rows = props.groups.iter().filter(has_pods).map(|group| {
+    let rows = groups.iter().filter(has_pods).map(|group| {
         html!(<Row key={group.name.clone()} name={group.name.clone()} index={group.index} pods={group.pods} {fates} />)
     });
     html! { <div class="frame" role="group" aria-label={title}><h4>{title}</h4><>{for rows}</></div> }

@@ -124,8 +124,9 @@ fn pod(group: &ServingGroup, position: i64, bundles: &[Placed], service: &Servic
             }
         },
     );
+    // Without keys, Yew pairs a list from its end, and one more pod would rewrite them all.
     html! {
-        <div class="node" role="group" aria-label={title.clone()}>
+        <div class="node" role="group" aria-label={title.clone()} key={position}>
             <div class="heading">
                 <p><strong>{title}</strong>if position >= group.running { {" "}<span class="badge info">{"added"}</span> }</p>
                 <span class="hint">{usage}</span>
