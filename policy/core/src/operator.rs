@@ -12,7 +12,6 @@ use serde_json::{Value as Json, json};
 
 use crate::finding::{quote, rules};
 use crate::settings::{Gate, KubeRayVersion, Operator};
-use crate::tree::Lines;
 use crate::{Settings, catalog, yaml};
 
 rules! {
@@ -111,7 +110,7 @@ pub fn position(spot: &Spot) -> String {
 }
 
 fn line_of(spot: &Spot) -> usize {
-    Lines::new(&spot.source.text).region(spot.span()).line
+    spot.source.lines().region(spot.span()).line
 }
 
 /// Fills the gaps of the settings from the facts, and returns those that it took.

@@ -8,7 +8,7 @@ use rayward_text::yaml::Batch;
 
 use super::{Input, InputText, read, secret_keys};
 use crate::finding::Severity;
-use crate::tree::{Offset, Region};
+use crate::tree::{Lines, Offset, Region};
 
 /// The summaries of a text's objects, or its first error as `name:line:column: message`.
 ///
@@ -37,7 +37,8 @@ fn summarise(text: InputText<'_>, offset: &Offset) -> Result<Index, String> {
         };
         secret_keys::hide(error);
         let document = &entry.document;
-        let placed = Placer::new(text.text, text.name).place(error, document.index, &document.root);
+        let placer = Placer::new(Lines::new(text.text), text.name);
+        let placed = placer.place(error, document.index, &document.root);
         let Region { line, column, .. } = offset.region(placed.region);
         return Err(format!("{}:{line}:{column}: {}", text.name, placed.message));
     }

@@ -40,7 +40,7 @@ impl<'a> Known<'a> {
     }
 
     fn brought_by(&mut self, text: Checked<'a>, item: &'a Item) -> Vec<Diagnostic> {
-        item.diagnostics(&text.source.text, &text.source.name, |finding| {
+        item.diagnostics(text.source, |finding| {
             finding.severity > Severity::Info && !self.take(item, finding)
         })
     }
@@ -91,7 +91,7 @@ pub(super) fn syntax_errors(resource: Resource<'_>) -> Vec<Diagnostic> {
     if item.workload.is_some() {
         return Vec::new();
     }
-    item.diagnostics(&text.source.text, &text.source.name, is_fatal)
+    item.diagnostics(text.source, is_fatal)
 }
 
 fn is_fatal(finding: &Finding) -> bool {
@@ -107,7 +107,7 @@ pub(super) fn unreadable(texts: &[Checked<'_>]) -> Vec<Diagnostic> {
     {
         for item in &text.analysis.items {
             if !is_resource(item) && item.vm_cluster.is_none() && item.title().is_none() {
-                errors.extend(item.diagnostics(&text.source.text, &text.source.name, is_fatal));
+                errors.extend(item.diagnostics(text.source, is_fatal));
             }
         }
     }

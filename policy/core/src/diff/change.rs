@@ -3,12 +3,11 @@
 use rayward_text::diagnostic::shortened;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::pair::Resource;
 use super::{Effect, Fate, GroupChange, Impact, Side, Update, Verdict, brought, update};
 use crate::plan::Amounts;
-use crate::report::{Diagnostic, Lines, Region};
+use crate::report::{Diagnostic, Region};
 use crate::sources::{Spot, Trail, Tree};
 
 /// What an edit does to one resource. [`Update`] describes the fields that it shares with this.
@@ -75,17 +74,8 @@ impl Change {
             (Side::Old, Some(old)) => old,
             _ => new,
         };
-        let spots: Vec<_> = (update.causes.iter())
-            .map(|cause| written_spot(cause, resource_of(cause.side)))
-            .collect();
-        // Most causes stand in one text, which is indexed once.
-        let mut indexes = BTreeMap::new();
-        let causes = update.causes.iter().zip(&spots).map(|(cause, spot)| {
-            let lines = indexes
-                .entry(Rc::as_ptr(&spot.source))
-                .or_insert_with(|| Lines::new(&spot.source.text));
-            Cause::new(cause, spot, lines)
-        });
+        let causes = update.causes.iter();
+        let causes = causes.map(|cause| Cause::new(cause, resource_of(cause.side)));
         Self {
             causes: causes.collect(),
             findings: brought::in_resource(old, new),
@@ -142,13 +132,14 @@ fn written_spot(cause: &update::Cause, resource: Resource<'_>) -> Spot {
 }
 
 impl Cause {
-    fn new(cause: &update::Cause, spot: &Spot, lines: &Lines<'_>) -> Self {
+    fn new(cause: &update::Cause, resource: Resource<'_>) -> Self {
+        let spot = written_spot(cause, resource);
         Self {
             impact: cause.impact,
             side: cause.side,
             path: shortened(&cause.place.to_string()),
             file: spot.source.name.clone(),
-            region: lines.region(spot.span()),
+            region: spot.source.lines().region(spot.span()),
             message: cause.message.clone(),
             help: cause.help.clone(),
         }

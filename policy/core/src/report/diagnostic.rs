@@ -4,11 +4,12 @@ use rayward_text::diagnostic::{Placer, shortened};
 use serde::Serialize;
 
 use super::secret::Secrets;
-use super::{Diagnostic, Edit, Repair, traced};
+use super::{Diagnostic, Edit, Lines, Repair, traced};
 use crate::Analysis;
 use crate::analysis::Item;
 use crate::edit::{Editor, Splice};
 use crate::finding::{Finding, Severity};
+use crate::sources::Source;
 
 /// The counts of a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -48,32 +49,32 @@ impl Summary {
 /// The findings of the text that `analysis` was made from, in the order of that text.
 /// Those of a made text stand in the files that it was made from.
 pub fn diagnostics(analysis: &Analysis, text: &str, file: &str) -> Vec<Diagnostic> {
-    place(&analysis.items, text, file, |_| true)
+    if analysis.findings().next().is_none() {
+        return Vec::new();
+    }
+    let placer = Placer::new(Lines::new(text), file);
+    place(&analysis.items, &placer, |_| true)
 }
 
 impl Item {
     /// The same for those findings of one item that are to be shown.
     pub fn diagnostics<'a>(
         &'a self,
-        text: &str,
-        file: &str,
+        source: &Source,
         is_shown: impl FnMut(&'a Finding) -> bool,
     ) -> Vec<Diagnostic> {
-        place(std::slice::from_ref(self), text, file, is_shown)
+        let placer = Placer::new(source.lines(), &source.name);
+        place(std::slice::from_ref(self), &placer, is_shown)
     }
 }
 
 fn place<'a>(
     items: &'a [Item],
-    text: &str,
-    file: &str,
+    placer: &Placer<'_>,
     mut is_shown: impl FnMut(&'a Finding) -> bool,
 ) -> Vec<Diagnostic> {
-    if items.iter().all(|item| item.findings.is_empty()) {
-        return Vec::new();
-    }
-    let placer = Placer::new(text, file);
-    let editor = Editor::new(text);
+    let text = placer.lines().text();
+    let editor = Editor::new(placer.lines());
     let repair = |item: &Item, finding: &Finding, secrets: &Secrets| {
         let fix = finding.fix.as_ref()?;
         let edit = |splice: Splice| Edit {

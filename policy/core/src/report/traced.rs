@@ -25,7 +25,7 @@ pub(super) fn place(finding: &Finding, traced: &Traced) -> Diagnostic {
         fix: traced.fix.clone(),
         ..finding.clone()
     };
-    let placer = Placer::new(&spot.source.text, &spot.source.name);
+    let placer = Placer::new(spot.source.lines(), &spot.source.name);
     let mut diagnostic = placer.place(&moved, spot.tree.document, &spot.tree.root);
     diagnostic.path = shortened(&finding.place.to_string());
     diagnostic.related.extend(
@@ -65,14 +65,14 @@ fn note(spot: &Spot, message: &str, of_finding: &Spot) -> Note {
     Note {
         file: (source.name != of_finding.source.name).then(|| source.name.clone()),
         path: shortened(&spot.place.to_string()),
-        region: Lines::new(&source.text).region(spot.span()),
+        region: source.lines().region(spot.span()),
         message: message.to_owned(),
     }
 }
 
 fn repair(finding: &Finding, fix: &Fix, spot: &Spot, lines: &Lines<'_>) -> Option<Repair> {
     let Spot { source, tree, .. } = spot;
-    let splices = Editor::new(&source.text)
+    let splices = Editor::new(lines)
         .edits(&tree.root, &tree.comments, fix)?
         .splices;
     let edits: Vec<_> = splices

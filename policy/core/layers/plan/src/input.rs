@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use rayward_base::finding::{Finding, Focus, Locate, Report, Rule, Severity, list, quote};
 use rayward_base::kube::Quantity;
 use rayward_base::settings::Settings;
-use rayward_base::tree::{Field, Node, Place, Value};
+use rayward_base::tree::{Field, Lines, Node, Place, Value};
 use rayward_text::diagnostic::{Diagnostic, Placer, underline};
 use rayward_text::shape::{Type, unknown_keys};
 use rayward_text::yaml;
@@ -132,7 +132,7 @@ impl<'a> SideText<'a> {
 
     /// The faults in the order of their lines.
     pub fn diagnostics(&self, settings: &Settings) -> Vec<Diagnostic> {
-        let placer = Placer::new(self.input.text, self.input.name);
+        let placer = Placer::new(Lines::new(self.input.text), self.input.name);
         let mut diagnostics = Vec::new();
         for document in &self.documents {
             for finding in document.findings.take() {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use rayward_base::finding::{Finding, Focus, Report, Rule};
-use rayward_base::tree::{Node, Place, Span};
+use rayward_base::tree::{Lines, LinesCache, Node, Place, Span};
 use rayward_text::diagnostic::underline;
 use rayward_text::yaml;
 
@@ -24,6 +24,7 @@ pub struct Source {
     trace: Option<Box<dyn Trace>>,
     doubt: Option<Doubt>,
     trees: OnceCell<Vec<Tree>>,
+    lines: LinesCache,
 }
 
 /// One document of a source.
@@ -61,6 +62,7 @@ impl Source {
             trace: None,
             doubt: None,
             trees: OnceCell::new(),
+            lines: LinesCache::default(),
         })
     }
 
@@ -79,7 +81,13 @@ impl Source {
             trace: Some(Box::new(trace)),
             doubt: None,
             trees: OnceCell::new(),
+            lines: LinesCache::default(),
         })
+    }
+
+    /// Its lines, which are found only once.
+    pub fn lines(&self) -> Lines<'_> {
+        self.lines.lines_of(&self.text)
     }
 
     /// The same text with further faults, and with a doubt in place of its own.
@@ -95,6 +103,7 @@ impl Source {
             trace: Some(Box::new(SameAs(self.clone()))),
             doubt: doubt.or(self.doubt),
             trees: OnceCell::new(),
+            lines: LinesCache::default(),
         })
     }
 

@@ -19,7 +19,7 @@ use super::Diagnostic;
 use crate::analysis::{InputText, Item, Surroundings, analyze_to_fix};
 use crate::edit::{self, Editor};
 use crate::finding::{Finding, Fix, Patch};
-use crate::tree::Place;
+use crate::tree::{Lines, Place};
 use crate::{Analysis, Settings, yaml};
 
 /// One fix can bring another fault to light. This many rounds are far more than such a chain is
@@ -118,7 +118,7 @@ fn find_finding<'v>(
     diagnostic: &Diagnostic,
 ) -> Option<(&'v Item, &'v Finding)> {
     let shown = &diagnostic.fix.as_ref()?.edits;
-    let editor = Editor::new(&version.text);
+    let editor = Editor::new(&Lines::new(&version.text));
     let items = version.analysis.items.iter();
     for item in items.filter(|item| item.document == diagnostic.document) {
         for finding in item
@@ -144,7 +144,7 @@ fn find_finding<'v>(
 
 /// The text with one fix applied to one of its items, if that can be done in this text.
 pub fn patched(text: &str, item: &Item, fix: &Fix) -> Option<String> {
-    Editor::new(text)
+    Editor::new(&Lines::new(text))
         .edits(&item.root, &item.comments, fix)
         .map(|edits| edit::apply(text, &edits.splices))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use crate::analysis::Item;
 use crate::edit::{Editor, Splice};
 use crate::finding::Finding;
+use crate::tree::Lines;
 
 /// The edits of fixes that do not touch each other.
 pub(super) struct Splices<'a> {
@@ -18,7 +19,7 @@ pub(super) struct Splices<'a> {
 impl<'a> Splices<'a> {
     pub fn new(text: &'a str) -> Self {
         Self {
-            editor: Editor::new(text),
+            editor: Editor::new(&Lines::new(text)),
             by_start: BTreeMap::new(),
             fixes: 0,
         }

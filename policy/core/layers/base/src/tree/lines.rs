@@ -1,6 +1,7 @@
 //! Byte offsets as lines and columns, and as the UTF-16 units that editors count.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -30,17 +31,33 @@ const STRIDE: usize = 256;
 /// An index of a text that finds any position quickly, however long its line is.
 pub struct Lines<'a> {
     text: &'a str,
+    table: Rc<Table>,
+}
+
+/// Lets the owner of a text index it only once.
+#[derive(Default)]
+pub struct LinesCache(OnceCell<Rc<Table>>);
+
+struct Table {
     /// Where each line starts. A byte order mark is not part of the first.
     starts: Vec<usize>,
+    has_lone_cr: bool,
     /// How many characters start before each multiple of [`STRIDE`], unless each is one byte.
     character_counts: Option<Vec<usize>>,
     /// The same in UTF-16 units. Only editors ask for these.
-    utf16_counts: OnceLock<Vec<usize>>,
+    utf16_counts: OnceCell<Vec<usize>>,
 }
 
-impl<'a> Lines<'a> {
-    /// Indexes a text.
-    pub fn new(text: &'a str) -> Self {
+impl LinesCache {
+    /// The lines of a text, which must be the same at each call.
+    pub fn lines_of<'a>(&self, text: &'a str) -> Lines<'a> {
+        let table = self.0.get_or_init(|| Rc::new(Table::new(text))).clone();
+        Lines { text, table }
+    }
+}
+
+impl Table {
+    fn new(text: &str) -> Self {
         let first = if text.starts_with('\u{feff}') {
             '\u{feff}'.len_utf8()
         } else {
@@ -51,15 +68,33 @@ impl<'a> Lines<'a> {
         let mut starts = Vec::with_capacity(feeds.clone().count() + 1);
         starts.push(first);
         starts.extend(feeds.map(|at| at + 1));
+        let without_returns = starts.len();
         let returns = memchr::memchr_iter(b'\r', bytes).map(|at| at + 1);
         starts.extend(returns.filter(|after| bytes.get(*after) != Some(&b'\n')));
         starts.sort_unstable();
         Self {
-            text,
+            has_lone_cr: starts.len() > without_returns,
             starts,
             character_counts: (!text.is_ascii()).then(|| running_counts(text, characters)),
-            utf16_counts: OnceLock::new(),
+            utf16_counts: OnceCell::new(),
         }
+    }
+}
+
+impl<'a> Lines<'a> {
+    /// Indexes a text.
+    pub fn new(text: &'a str) -> Self {
+        LinesCache::default().lines_of(text)
+    }
+
+    /// The text.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// Whether a carriage return alone ends any line.
+    pub fn has_lone_cr(&self) -> bool {
+        self.table.has_lone_cr
     }
 
     /// The lines and columns of a span.
@@ -103,7 +138,7 @@ impl<'a> Lines<'a> {
     /// The line and the UTF-16 column of a byte, both from 0, as the Language Server Protocol
     /// counts them.
     pub fn utf16_position(&self, offset: usize) -> (usize, usize) {
-        let line = self.starts[1..].partition_point(|start| *start <= offset);
+        let line = self.table.starts[1..].partition_point(|start| *start <= offset);
         let line_start = self.utf16_offset(self.start_in_editor(line));
         (line, self.utf16_offset(offset) - line_start)
     }
@@ -111,11 +146,12 @@ impl<'a> Lines<'a> {
     /// The reverse of [`Self::utf16_position`]. A position beyond its line, or beyond the text, is
     /// at the end of that.
     pub fn byte_at_utf16_position(&self, line: usize, column: usize) -> usize {
-        if line >= self.starts.len() {
+        if line >= self.table.starts.len() {
             return self.text.len();
         }
         let start = self.start_in_editor(line);
         let next_start = self
+            .table
             .starts
             .get(line + 1)
             .copied()
@@ -127,26 +163,31 @@ impl<'a> Lines<'a> {
 
     /// Where a line starts for an editor, which counts a byte order mark if it sends one.
     fn start_in_editor(&self, line: usize) -> usize {
-        if line == 0 { 0 } else { self.starts[line] }
+        if line == 0 {
+            0
+        } else {
+            self.table.starts[line]
+        }
     }
 
     /// The line and column of a byte, from 1.
     fn position(&self, offset: usize) -> (usize, usize) {
-        let offset = offset.clamp(self.starts[0], self.text.len());
-        let line = self.starts.partition_point(|start| *start <= offset);
-        let line_start = self.characters_before(self.starts[line - 1]);
+        let offset = offset.clamp(self.table.starts[0], self.text.len());
+        let line = self.table.starts.partition_point(|start| *start <= offset);
+        let line_start = self.characters_before(self.table.starts[line - 1]);
         (line, self.characters_before(offset) - line_start + 1)
     }
 
     fn characters_before(&self, offset: usize) -> usize {
-        match &self.character_counts {
+        match &self.table.character_counts {
             Some(counts) => counts[offset / STRIDE] + characters(self.since_last_count(offset)),
             None => offset,
         }
     }
 
     fn utf16_counts(&self) -> &[usize] {
-        self.utf16_counts
+        self.table
+            .utf16_counts
             .get_or_init(|| running_counts(self.text, utf16_units))
     }
 

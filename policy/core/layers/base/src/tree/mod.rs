@@ -25,7 +25,7 @@ pub use revision::Revision;
 pub use secret::is_secret_field;
 pub use text::Text;
 
-pub use self::lines::{Lines, Region};
+pub use self::lines::{Lines, LinesCache, Region};
 pub use self::node::{Node, Origin, Value};
 pub use crate::{key, node};
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rayward_base::finding::{Finding, Fix, Focus, Locate, Patch, Report, Rule, Severity, quote};
-use rayward_base::tree::{Field, Node, Place, Span};
+use rayward_base::tree::{Field, Lines, Node, Place, Span};
 use rayward_kuberay::render::Workload;
 use rayward_text::edit::Editor;
 use rayward_text::yaml;
@@ -131,7 +131,7 @@ impl<'a> Document<'a> {
         });
         let from = entry.place();
         let inside = Fix::guess("Move it there", [Patch::Move { from, to }]);
-        let splices = Editor::new(text)
+        let splices = Editor::new(&Lines::new(text))
             .edits(self.root, comments, &inside)?
             .splices;
         let patches = splices

@@ -64,19 +64,14 @@ pub struct Diagnostic {
 
 /// Looks up the lines of findings in one text.
 pub struct Placer<'a> {
-    text: &'a str,
     file: &'a str,
     lines: Lines<'a>,
 }
 
 impl<'a> Placer<'a> {
-    /// For a text that reports call `file`.
-    pub fn new(text: &'a str, file: &'a str) -> Self {
-        Self {
-            text,
-            file,
-            lines: Lines::new(text),
-        }
+    /// For the lines of a text that reports call `file`.
+    pub fn new(lines: Lines<'a>, file: &'a str) -> Self {
+        Self { file, lines }
     }
 
     /// The lines of the text.
@@ -87,7 +82,10 @@ impl<'a> Placer<'a> {
     /// A finding in the document with this number and root. Its object and its fix are left for the
     /// caller to add.
     pub fn place(&self, finding: &Finding, document: usize, root: &Node) -> Diagnostic {
-        let region = |place, focus| self.lines.region(underline(self.text, root, place, focus));
+        let region = |place, focus| {
+            self.lines
+                .region(underline(self.lines.text(), root, place, focus))
+        };
         let related = finding.related.iter().map(|other| Note {
             file: None,
             path: shortened(&other.place.to_string()),

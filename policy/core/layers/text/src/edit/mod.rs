@@ -18,7 +18,7 @@ mod splice;
 mod writer;
 
 use rayward_base::finding::Fix;
-use rayward_base::tree::{Node, Place, Span};
+use rayward_base::tree::{Lines, Node, Place, Span};
 
 use self::changes::Changes;
 use self::layout::Layout;
@@ -43,8 +43,9 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    /// For the fixes of this text.
-    pub fn new(text: &'a str) -> Self {
+    /// For the fixes of the text that has these lines.
+    pub fn new(lines: &Lines<'a>) -> Self {
+        let text = lines.text();
         let uses_crlf = text
             .split_inclusive('\n')
             .next()
@@ -52,8 +53,7 @@ impl<'a> Editor<'a> {
         Self {
             text,
             uses_crlf,
-            has_lone_cr: memchr::memchr_iter(b'\r', text.as_bytes())
-                .any(|at| !text[at..].starts_with("\r\n")),
+            has_lone_cr: lines.has_lone_cr(),
         }
     }
 
