@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import { list, node, pod, rayJob } from "../bench/sizes/dumps.js";
+import { list, manifestOfJob, node, OBJECTS_OF_RUN, pod, rayJob, running } from "../bench/sizes/dumps.js";
 import { commandTest, fixture } from "./support/command.js";
 
 /** Makes a few objects fill several batches, and a text pass the size at no cost to the parser. */
@@ -71,4 +71,72 @@ commandTest("a plan is the same on a large dump, and on several that overlap", c
   const broken = `${cluster["large.yaml"]}---\na: [\n`;
   const line = cluster["large.yaml"].split("\n").length + 1;
   assert.match(cli.run("check a.yaml --cluster -", { input: broken }).stderr, new RegExp(`<stdin>:${line}:`));
+});
+
+/** The jobs come last, so that no Pod's owner is known when it is read. */
+const live = (format) => dump(format, 4 * OBJECTS_OF_RUN, (number) => running(4 * OBJECTS_OF_RUN - 1 - number));
+const edited = manifestOfJob(1);
+delete edited.spec.runtimeEnvYAML;
+const edit = {
+  "live.yaml": live("yaml"),
+  "live.json": live("json"),
+  "new/a.json": JSON.stringify(edited),
+  "new/b.json": JSON.stringify(manifestOfJob(2)),
+  "broken.yaml": "kind: RayJob\napiVersion: ray.io/v1\nspec: [\n",
+  "prices.yaml": "currency: USD\nperHour: {cpu: 0.04}\n",
+};
+
+commandTest("diff gives the same answer against a large dump as against a small one", edit, (cli) => {
+  const commands = [
+    "diff live.yaml new",
+    "diff live.json new",
+    "diff live.yaml broken.yaml",
+    "diff live.yaml new --prices prices.yaml",
+  ];
+  const answers = () => [
+    ...commands.map((command) => cli.json(command)),
+    cli.json("diff - new", { input: cli.read("live.yaml") }),
+  ];
+  const whole = answers();
+  for (const name of ["live.yaml", "live.json"]) writeFileSync(cli.path(name), large(edit[name]));
+  assert.deepEqual(answers(), whole);
+
+  const [{ changes }, , broken, priced] = whole;
+  const fates = changes.map(({ object, groups }) => [object, groups.gpu.kept, groups.gpu.deleted]);
+  assert.deepEqual(fates, [
+    ["RayJob/train-1", 29, 0],
+    ["RayJob/train-2", 29, 0],
+    ["RayJob/train-3", 0, 29],
+    ["RayJob/train-0", 0, 29],
+  ]);
+  assert.deepEqual([changes[0].causes[0].side, changes[0].causes[0].path], ["old", "items[95].spec.runtimeEnvYAML"]);
+  assert.ok(broken.changes.every(({ effect }) => effect !== "deleted"));
+  assert.equal(priced.cost.resources.length, 2);
+});
+
+commandTest("diff takes a dump past the limits of one text, and names a fault in it", edit, (cli) => {
+  const filler = `---\nkind: Event\nmessage: ${"x".repeat(1 << 20)}\n`.repeat(33);
+  const [first, rest] = [dump("yaml", 1, node), edit["live.yaml"]];
+  const input = `${first}${filler}---\n${rest}`;
+  assert.match(cli.run("diff - new", { input }).stdout, /^Compared 4 Ray resources/m);
+
+  const { status, stderr } = cli.run("diff - new", { input: `${large(rest)}---\na: [\n` });
+  assert.equal(status, 2);
+  assert.match(stderr, new RegExp(`<stdin>:${large(rest).split("\n").length + 1}:`));
+});
+
+const operator = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: kuberay-operator}
+spec: {template: {spec: {containers: [{name: kuberay-operator, image: quay.io/kuberay/operator:v1.5.1}]}}}
+`;
+
+commandTest("init finds the operator and the newest Node anywhere in a large dump", {}, (cli) => {
+  const filler = `---\nkind: ConfigMap\ndata: {a: ${"x".repeat(1 << 20)}}\n`.repeat(33);
+  const nodes = dump("yaml", 100, node);
+  const input = `${nodes.replaceAll("v1.34.1", "v1.33.0")}${filler}---\n${operator}---\n${dump("yaml", 1, node)}`;
+  const lineOf = (words) => input.split(words)[0].split("\n").length;
+  const { stdout } = cli.run("init -", { input });
+  assert.match(stdout, new RegExp(`1\\.5\\.1.*<stdin>:${lineOf("operator:v1.5.1")}\\b`));
+  assert.match(stdout, new RegExp(`1\\.34.*<stdin>:${lineOf("v1.34.1")}\\b`));
 });

@@ -5,6 +5,7 @@ pub use rayward_plan::*;
 
 use crate::analysis::Item;
 use crate::finding::{Finding, Severity, count};
+use crate::tree::Node;
 use crate::{Analysis, Settings};
 
 /// The kinds among the manifests that a plan uses.
@@ -46,7 +47,7 @@ pub fn plan<'a>(
     // Most jobs in a dump are history. One that is planned on its own is meant to run again.
     let (ended, live): (Vec<&Item>, Vec<&Item>) = items
         .iter()
-        .partition(|item| items.len() + forgotten > 1 && has_ended(item));
+        .partition(|item| items.len() + forgotten > 1 && has_ended(&item.object));
     let ended = ended.len() + forgotten;
     let workloads: Vec<_> = live.into_iter().filter_map(Item::ray).collect();
     let vm_clusters: Vec<_> = manifests
@@ -74,12 +75,14 @@ pub fn plan<'a>(
 /// Frees what a plan would leave out of a part of a dump: the jobs that have ended without an error.
 pub fn forget_ended_jobs(analysis: &mut Analysis) {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
-    let is_history = |item: &mut Item| has_ended(item) && !item.findings.iter().any(is_error);
+    let is_history =
+        |item: &mut Item| has_ended(&item.object) && !item.findings.iter().any(is_error);
     analysis.forgotten += analysis.items.extract_if(.., is_history).count();
     analysis.items.shrink_to_fit();
 }
 
-fn has_ended(item: &Item) -> bool {
-    let status = item.object.field().get("status").get("jobDeploymentStatus");
+/// Whether an object is a RayJob whose `status` shows an end.
+pub fn has_ended(object: &Node) -> bool {
+    let status = object.field().get("status").get("jobDeploymentStatus");
     ["Complete", "Failed", "ValidationFailed"].contains(&status.text())
 }

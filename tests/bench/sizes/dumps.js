@@ -3,9 +3,10 @@
 const CREATED = "2026-01-05T09:30:00Z";
 
 /**
+ * @template {object} More
  * @param {string} name
  * @param {number} number
- * @param {object} more
+ * @param {More} more
  */
 function metadata(name, number, more) {
   const uid = `${number.toString(16).padStart(8, "0")}-4b1c-4f6e-9d2a-5c3e8f7a1b90`;
@@ -150,6 +151,47 @@ export function rayJob(number) {
     spec,
     status: { jobDeploymentStatus: "Complete", jobId: `${name}-x7k2p`, jobStatus: "SUCCEEDED", startTime: CREATED },
   };
+}
+
+/** A job that runs comes with its RayCluster and thirty Pods. */
+export const OBJECTS_OF_RUN = 32;
+
+/**
+ * One of the objects of the jobs that run.
+ * @param {number} number
+ */
+export function running(number) {
+  const job = rayJob(Math.floor(number / OBJECTS_OF_RUN));
+  const rayClusterName = `${job.metadata.name}-x7k2p`;
+  const ownedBy = (/** @type {string} */ kind, /** @type {string} */ name) => ({
+    namespace: job.metadata.namespace,
+    ownerReferences: [{ apiVersion: "ray.io/v1", controller: true, kind, name, uid: job.metadata.uid }],
+  });
+  const position = number % OBJECTS_OF_RUN;
+  if (position === 0) return { ...job, status: { jobDeploymentStatus: "Running", rayClusterName, startTime: CREATED } };
+  if (position === 1) {
+    const own = metadata(rayClusterName, number, ownedBy("RayJob", job.metadata.name));
+    return { apiVersion: "ray.io/v1", kind: "RayCluster", metadata: own, spec: job.spec.rayClusterSpec };
+  }
+  const group = position === 2 ? "headgroup" : "gpu";
+  const labels = { "ray.io/cluster": rayClusterName, "ray.io/group": group };
+  const name = `${rayClusterName}-${group}-${position}`;
+  const plain = pod(number, 5000);
+  const containers = plain.spec.containers.map((container) => ({ ...container, image: "rayproject/ray:2.56.0" }));
+  return {
+    ...plain,
+    metadata: metadata(name, number, { labels, ...ownedBy("RayCluster", rayClusterName) }),
+    spec: { ...plain.spec, containers },
+  };
+}
+
+/**
+ * The manifest that a job was applied from.
+ * @param {number} number
+ */
+export function manifestOfJob(number) {
+  const { apiVersion, kind, metadata, spec } = rayJob(number);
+  return { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace }, spec };
 }
 
 /**

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createWriteStream, existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { list, node, pod, rayJob } from "./dumps.js";
+import { list, manifestOfJob, node, OBJECTS_OF_RUN, pod, rayJob, running } from "./dumps.js";
 
 const [program, folder] = process.argv.slice(2);
 const MANIFEST = "examples/production.yaml";
@@ -62,4 +62,10 @@ for (const nodeCount of [500, 5000]) {
   measure(`\`check\`, ${jobCount} RayJobs in a file`, jobs, `${program} check ${jobs}`);
   measure(`\`check\`, ${jobCount} RayJobs on stdin, as JSON`, jobs, `cat ${jobs} | ${program} check - --format json`);
   measure(`\`plan\`, ${jobCount} RayJobs that have ended`, jobs, `${program} plan ${jobs}`);
+  const manifests = await dump("manifests", "yaml", nodeCount / 10, manifestOfJob);
+  const runs = await dump("running", "yaml", nodeCount * OBJECTS_OF_RUN, running);
+  const against = `against ${nodeCount / 10} manifests`;
+  measure(`\`diff\`, ${jobCount} RayJobs ${against}`, jobs, `${program} diff ${jobs} ${manifests}`);
+  const withPods = `${nodeCount} RayJobs with their clusters and ${podCount} Pods`;
+  measure(`\`diff\`, ${withPods} on stdin, ${against}`, runs, `cat ${runs} | ${program} diff - ${manifests}`);
 }

@@ -48,6 +48,7 @@ pub(super) fn effects(checked: &Checked, now: i64) -> Effects {
         mut changes,
         findings,
         unreadable,
+        ..
     } = diff::diff(&old, &new, options);
     changes.sort_by_key(|change| {
         let is_refused = change.verdict != Verdict::Applied;

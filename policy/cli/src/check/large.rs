@@ -1,24 +1,23 @@
 //! Checks a file that is too large to hold as trees.
 //!
 //! Its batches are like the files of a directory: each is checked alone, and again if another has
-//! an answer to its questions. A pipe cannot be read twice, so they wait for that compressed.
+//! an answer to its questions.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 use rayward_core::analysis::{Content, InputText};
 use rayward_core::analyze;
 use rayward_core::finding::{Severity, count};
 use rayward_core::index::{Index, Neighbour, Questions};
 use rayward_core::report::Diagnostic;
 use rayward_core::tree::Offset;
-use rayward_core::yaml::Batch;
 use rayward_core::yaml::limits::FINDINGS_IN_TEXT;
+use rayward_core::yaml::{Batch, Cutter};
 
 use super::file::{Checked, Options, Outcome, has_releases};
 use crate::host::{self, Host};
-use crate::input::{BATCHES_AT_ONCE, Input, Large, Skip};
+use crate::input::{BATCHES_AT_ONCE, Input, Large, Packed, Skip};
 use crate::repository::written::Share;
 
 /// So much text is kept for the lines of findings. Later findings give only their place.
@@ -34,8 +33,7 @@ struct Part {
 
 /// A batch that may have to be checked again, with what it gave the first time.
 struct Waiting {
-    compressed: Vec<u8>,
-    offset: Offset,
+    packed: Packed,
     checked: Checked,
     questions: Questions,
 }
@@ -63,26 +61,25 @@ pub(super) fn check(
     let mut index = Index::default();
     let mut waiting = Vec::new();
     let mut room = Room::default();
-    let check_first = |batch: &Batch| {
-        let compressed = compress_prepend_size(batch.text.as_bytes());
-        (checker.check(batch, unit), compressed)
-    };
-    file.for_each(check_first, |batch, (mut part, mut compressed)| {
-        content = content.max(part.content);
-        index.extend(part.objects);
-        room.take(&mut part.checked.findings);
-        if part.questions.is_empty() && part.checked.findings.is_empty() {
-            compressed.clear();
-        }
-        compressed.shrink_to_fit();
-        waiting.push(Waiting {
-            compressed,
-            offset: batch.offset,
-            checked: part.checked,
-            questions: part.questions,
-        });
-        Ok(())
-    })?;
+    let check_first = |batch: &Batch| (checker.check(batch, unit), Packed::new(batch));
+    file.for_each(
+        Cutter::default(),
+        check_first,
+        |_, (mut part, mut packed)| {
+            content = content.max(part.content);
+            index.extend(part.objects);
+            room.take(&mut part.checked.findings);
+            if part.questions.is_empty() && part.checked.findings.is_empty() {
+                packed.forget_text();
+            }
+            waiting.push(Waiting {
+                packed,
+                checked: part.checked,
+                questions: part.questions,
+            });
+            Ok(())
+        },
+    )?;
     if unit.is_none() {
         checker.check_together(host, &mut waiting, &index, &mut room);
     }
@@ -150,9 +147,9 @@ impl Checker<'_> {
     fn check_together(&self, host: &dyn Host, all: &mut [Waiting], index: &Index, room: &mut Room) {
         for some in all.chunks_mut(BATCHES_AT_ONCE) {
             let again = host::map(host, some, |waiting| {
-                let name = self.name_of(&waiting.offset);
+                let name = self.name_of(&waiting.packed.offset);
                 let is_due = waiting.questions.are_answered_in(index, &name);
-                is_due.then(|| self.check(&waiting.batch(), Some(index)).checked)
+                is_due.then(|| self.check(&waiting.packed.batch(), Some(index)).checked)
             });
             for (waiting, checked) in some.iter_mut().zip(again) {
                 if let Some(mut checked) = checked {
@@ -179,14 +176,14 @@ impl Checker<'_> {
                 usize::MAX / 2
             };
             if is_kept {
-                whole.text += &waiting.batch().text;
+                whole.text += &waiting.packed.batch().text;
                 whole.text.push('\n');
             }
             let Waiting {
-                checked, offset, ..
+                checked, packed, ..
             } = waiting;
             for mut finding in checked.findings {
-                finding.move_to(&self.name, &offset, kept_at);
+                finding.move_to(&self.name, &packed.offset, kept_at);
                 whole.findings.push(finding);
             }
             whole.objects += checked.objects;
@@ -201,16 +198,6 @@ impl Checker<'_> {
         Outcome {
             note,
             ..Outcome::checked(whole)
-        }
-    }
-}
-
-impl Waiting {
-    fn batch(&self) -> Batch {
-        let bytes = decompress_size_prepended(&self.compressed).unwrap_or_default();
-        Batch {
-            text: String::from_utf8_lossy(&bytes).into_owned(),
-            offset: self.offset,
         }
     }
 }

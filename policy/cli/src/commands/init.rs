@@ -11,7 +11,7 @@ use rayward_core::{Settings, yaml};
 use super::Status;
 use crate::config::{FILE_NAME, SettingsArgs};
 use crate::host::{self, Host};
-use crate::input::{Clusters, Inputs, Source, Texts, is_stdin};
+use crate::input::{Clusters, Excerpts, Inputs, Opened, Texts, is_stdin};
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -49,27 +49,33 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
     let settings = SettingsArgs::default();
     let inputs = Inputs::find_with(host, &args.paths, &settings, &mut Clusters::default())?;
     let inputs = inputs.or_failure()?;
-    // A named file must be readable, and a pipe can be read only once.
+    let mut files = Vec::new();
     let mut piped = None;
-    for input in inputs.files.iter().filter(|input| input.named) {
-        let source = Source::read(host, &input.path)?;
+    let mut excerpts = Vec::new();
+    for input in inputs.files.iter().filter(|it| it.may_be_applied()) {
+        // It can be read only once.
         ensure!(
             !input.is_stream || is_stdin(&input.path),
             "{} is a pipe; give it as `-`",
-            source.name
+            input.name()
         );
-        if is_stdin(&input.path) {
-            piped = Some(source.text);
+        match Opened::new(host, &input.path) {
+            Ok(Opened::Large(large)) => excerpts.extend(Excerpts::with_newest_node(large)?.0),
+            Ok(Opened::Whole(source)) => {
+                files.push(input);
+                if input.is_stream {
+                    piped = Some(source.text);
+                }
+            }
+            Err(failure) if input.named => return Err(failure),
+            Err(_) => {}
         }
     }
     let texts = Texts {
         host,
-        files: inputs
-            .files
-            .iter()
-            .filter(|it| it.may_be_applied())
-            .collect(),
+        files,
         piped: piped.as_deref(),
+        excerpts: &excerpts,
     };
     let mut evidence = texts.evidence();
     let nodes = texts.matching(|_, text| text.contains("kubeletVersion"));

@@ -4,19 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
-use rayward_core::analysis::{summarise_cluster, summarise_cluster_batch};
+use rayward_core::analysis::{ClusterText, InputText, read_cluster, summarise_cluster};
 use rayward_core::index::Neighbour;
 use rayward_core::plan::condense;
-use rayward_core::sources::operator::may_show_operator;
+use rayward_core::tree::Offset;
 use rayward_core::yaml::{Batch, Cutter};
 
-use super::large::CHUNK_BYTES;
-use super::{Large, Opened, Source};
+use super::{Excerpts, Large, Opened, Source};
 use crate::host::Host;
-
-/// The operator is looked for in so many batches of a dump, up to this line.
-const MOST_EXCERPTS: usize = 16;
-const LAST_LINE_OF_EXCERPTS: usize = 4_000_000;
 
 /// What is kept of a dump.
 pub(super) struct Dump {
@@ -45,56 +40,37 @@ impl Dump {
     fn read_large(large: Large<'_>) -> Result<Self> {
         let name = large.name.clone();
         let file: Arc<str> = name.as_str().into();
-        let mut dump = Self {
-            objects: Vec::new(),
-            for_plan: Source::made(&name, String::new()),
-            excerpts: Vec::new(),
+        let mut objects = Vec::new();
+        let mut for_plan = String::new();
+        let mut excerpts = Excerpts::default();
+        let keep = |batch: &Batch| -> Result<_> {
+            let ClusterText { roots, index } = read_batch(&name, batch)?;
+            Ok((index.into_objects_of(&file, batch.offset), condense(&roots)))
         };
-        let keep = |batch: &Batch| {
-            let objects = summarise_cluster_batch(&file, batch)?;
-            Ok::<_, String>((objects, condense(&batch.text)))
-        };
-        large.for_each(keep, |batch, kept| {
-            let (objects, condensed) = kept.map_err(Error::msg)?;
-            dump.objects.extend(objects);
-            dump.for_plan.text += &condensed;
-            if dump.excerpts.len() < MOST_EXCERPTS {
-                dump.excerpts.extend(operator_excerpt(&name, &batch));
-            }
+        large.for_each(Cutter::default(), keep, |batch, kept| {
+            let (summaries, condensed) = kept?;
+            objects.extend(summaries);
+            for_plan += &condensed;
+            excerpts.consider(&name, &batch);
             Ok(())
         })?;
-        dump.for_plan.text.shrink_to_fit();
-        Ok(dump)
+        for_plan.shrink_to_fit();
+        Ok(Self {
+            objects,
+            for_plan: Source::made(&name, for_plan),
+            excerpts: excerpts.0,
+        })
     }
 }
 
-/// The parts of a large text that may show the operator.
-pub(super) fn operator_excerpts(name: &str, text: &str) -> Vec<Source> {
-    let mut cutter = Cutter::default();
-    let mut excerpts = Vec::new();
-    let mut look = |batch: Batch| {
-        if excerpts.len() < MOST_EXCERPTS {
-            excerpts.extend(operator_excerpt(name, &batch));
-        }
+/// Reads a batch of the dump that reports call `name`.
+pub fn read_batch(name: &str, batch: &Batch) -> Result<ClusterText> {
+    let text = InputText {
+        name,
+        text: &batch.text,
+        is_found: false,
     };
-    for chunk in text.as_bytes().chunks(CHUNK_BYTES) {
-        cutter.push(chunk).into_iter().for_each(&mut look);
-    }
-    cutter.finish().into_iter().for_each(look);
-    excerpts
-}
-
-/// A batch that may show the operator, below as many empty lines as keep its own where they were.
-fn operator_excerpt(name: &str, batch: &Batch) -> Option<Source> {
-    const INSTALLERS: [&str; 4] = ["Deployment", "config.ray.io/", "HelmRelease", "Application"];
-
-    let Batch { text, offset } = batch;
-    let may_install = INSTALLERS.iter().any(|word| text.contains(word));
-    if offset.lines > LAST_LINE_OF_EXCERPTS || !may_install || !may_show_operator("", text) {
-        return None;
-    }
-    let padding = "\n".repeat(offset.lines.saturating_sub(offset.head_lines));
-    Some(Source::made(name, padding + text))
+    read_cluster(text, &batch.offset).map_err(Error::msg)
 }
 
 /// The one text that a plan gets of the files that a flag names.
@@ -105,8 +81,8 @@ pub fn read_for_plan(host: &dyn Host, paths: &[PathBuf]) -> Result<Option<Source
             // The plan itself shows the faults of a text that it gets whole.
             Opened::Whole(source) if paths.len() == 1 => source,
             Opened::Whole(source) => {
-                let Source { name, text, .. } = Dump::read(Opened::Whole(source))?.for_plan;
-                Source::made(&name, condense(&text))
+                let read = read_cluster(source.as_input(), &Offset::default());
+                Source::made(&source.name, condense(&read.map_err(Error::msg)?.roots))
             }
             large => Dump::read(large)?.for_plan,
         };

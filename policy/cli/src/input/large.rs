@@ -1,9 +1,12 @@
 //! Files that are too large to hold as trees, and are read in batches.
 
+use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
+use rayward_core::tree::Offset;
 use rayward_core::yaml::limits::{OBJECTS, WHOLE_BYTES};
 use rayward_core::yaml::{Batch, Cutter};
 
@@ -26,7 +29,9 @@ pub struct Large<'a> {
     host: &'a dyn Host,
     /// What reports call it.
     pub name: String,
-    reader: Box<dyn Read + 'a>,
+    /// Its first bytes, and what gives the others.
+    start: Cow<'a, [u8]>,
+    rest: Box<dyn Read + 'a>,
 }
 
 impl<'a> Opened<'a> {
@@ -45,41 +50,69 @@ impl<'a> Opened<'a> {
         if start.len() <= WHOLE_BYTES {
             return Ok(Self::Whole(Source::decode(path, &start)));
         }
-        Ok(Self::large(host, path, Cursor::new(start).chain(reader)))
+        Ok(Self::large(host, path, start.into(), reader))
     }
 
     /// Standard input, of which [`Source::bytes`] has read the `start`.
-    pub fn of_stdin(host: &'a dyn Host, start: &'a [u8]) -> Self {
+    pub fn of_stdin(host: &'a dyn Host, start: impl Into<Cow<'a, [u8]>>) -> Self {
         let path = Path::new("-");
+        let start = start.into();
         match start.len() {
-            ..=WHOLE_BYTES => Self::Whole(Source::decode(path, start)),
-            READ_LIMIT => Self::large(host, path, start.chain(Stdin(host))),
-            _ => Self::large(host, path, start),
+            ..=WHOLE_BYTES => Self::Whole(Source::decode(path, &start)),
+            READ_LIMIT => Self::large(host, path, start, Box::new(Stdin(host))),
+            _ => Self::large(host, path, start, Box::new(io::empty())),
         }
     }
 
-    fn large(host: &'a dyn Host, path: &Path, reader: impl Read + 'a) -> Self {
+    fn large(
+        host: &'a dyn Host,
+        path: &Path,
+        start: Cow<'a, [u8]>,
+        rest: Box<dyn Read + 'a>,
+    ) -> Self {
         Self::Large(Large {
             host,
             name: name(path),
-            reader: Box::new(reader),
+            start,
+            rest,
         })
+    }
+
+    /// Its text in one piece, as [`Source::read`] gives it.
+    pub fn into_whole(self) -> Result<Source> {
+        let large = match self {
+            Self::Whole(source) => return Ok(source),
+            Self::Large(large) => large,
+        };
+        let path = Path::new(&large.name);
+        let mut bytes = large.start.into_owned();
+        let mut rest = large.rest.take((READ_LIMIT - bytes.len()) as u64);
+        (rest.read_to_end(&mut bytes)).map_err(|error| host::failure("read", path, &error))?;
+        Ok(Source::decode(path, &bytes))
     }
 }
 
 impl Large<'_> {
+    /// The first of its objects, unless that alone is large.
+    pub fn first_object(&self) -> Option<Batch> {
+        let mut cutter = Cutter::of_single_objects();
+        let mut chunks = self.start.chunks(CHUNK_BYTES);
+        chunks.find_map(|chunk| cutter.push(chunk).into_iter().next())
+    }
+
     /// Does some `work` on each batch, side by side, and hands the results to `gather` in order.
     pub fn for_each<T: Send + Sync>(
-        mut self,
+        self,
+        mut cutter: Cutter,
         work: impl Fn(&Batch) -> T + Sync,
         mut gather: impl FnMut(Batch, T) -> Result<()>,
     ) -> Result<()> {
-        let mut cutter = Cutter::default();
+        let mut reader = Cursor::new(self.start).chain(self.rest);
         let mut chunk = vec![0; CHUNK_BYTES];
         let mut batches = Vec::new();
         let mut is_at_end = false;
         while !is_at_end {
-            let length = match self.reader.read(&mut chunk) {
+            let length = match reader.read(&mut chunk) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 read => read.map_err(|error| host::failure("read", self.name.as_ref(), &error))?,
             };
@@ -101,5 +134,34 @@ impl Large<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A batch that waits compressed, since a pipe cannot be read twice.
+pub struct Packed {
+    bytes: Box<[u8]>,
+    pub offset: Offset,
+}
+
+impl Packed {
+    pub fn new(batch: &Batch) -> Self {
+        Self {
+            // A copy fits, where a block that is shrunk may not.
+            bytes: compress_prepend_size(batch.text.as_bytes())[..].into(),
+            offset: batch.offset,
+        }
+    }
+
+    /// Frees the text of a batch that will not be read again.
+    pub fn forget_text(&mut self) {
+        self.bytes = Box::default();
+    }
+
+    pub fn batch(&self) -> Batch {
+        let bytes = decompress_size_prepended(&self.bytes).unwrap_or_default();
+        Batch {
+            text: String::from_utf8_lossy(&bytes).into_owned(),
+            offset: self.offset,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod dump;
+mod excerpts;
 mod hidden;
 mod kustomize;
 mod large;
@@ -13,9 +14,10 @@ mod walk;
 mod words;
 
 pub use cluster::{Cluster, Clusters};
-pub use dump::read_for_plan;
+pub use dump::{read_batch, read_for_plan};
+pub use excerpts::Excerpts;
 pub use kustomize::KUSTOMIZATION_NAMES;
-pub use large::{BATCHES_AT_ONCE, Large, Opened};
+pub use large::{BATCHES_AT_ONCE, Large, Opened, Packed};
 pub use operator::{Discovery, Texts, discover};
 pub use signs::{Glance, Signs};
 pub use source::{STDIN_NAME, Source, is_stdin};

@@ -12,9 +12,8 @@ use rayward_core::sources::Source;
 use rayward_core::sources::operator::{Evidence, may_show_operator};
 use rayward_core::yaml::limits::WHOLE_BYTES;
 
-use super::dump::operator_excerpts;
 use super::tracked::tracked;
-use super::{Input, Inputs, is_stdin};
+use super::{Excerpts, Input, Inputs, is_stdin};
 use crate::host::{self, Host, Kind};
 use crate::terminal;
 
@@ -51,6 +50,8 @@ pub struct Texts<'a> {
     pub files: Vec<&'a Input>,
     /// Standard input, if it is among the files.
     pub piped: Option<&'a str>,
+    /// What stands for further files, which are large.
+    pub excerpts: &'a [super::Source],
 }
 
 /// Gives the files without a `rayward.yaml` the settings that their operator shows.
@@ -62,7 +63,12 @@ pub fn discover(host: &dyn Host, inputs: &mut Inputs, piped: Option<&str>) -> Di
         if !is_unconfigured(first) && !describes_operator(&first.settings) {
             continue;
         }
-        let texts = Texts { host, files, piped };
+        let texts = Texts {
+            host,
+            files,
+            piped,
+            excerpts: &[],
+        };
         let mut evidence = texts.evidence();
         let contradictions = operator::contradictions(&evidence.facts, &first.settings);
         (discovery.contradictions).extend(contradictions.map(|it| (it, first.clone())));
@@ -95,20 +101,19 @@ impl Texts<'_> {
     pub fn evidence(&self) -> Evidence {
         let may_show = |input: &&Input| input.glance.is_none_or(|it| it.may_show_operator);
         let files: Vec<_> = self.files.iter().copied().filter(may_show).collect();
-        let sources = self.matching_among(&files, may_show_operator, true);
+        let sources = self.matching_among(&files, may_show_operator);
         Evidence::gather(&sources, &|path| self.find(path))
     }
 
     /// Those that a test on their name and content picks.
     pub fn matching(&self, is_wanted: fn(&str, &str) -> bool) -> Vec<Rc<Source>> {
-        self.matching_among(&self.files, is_wanted, false)
+        self.matching_among(&self.files, is_wanted)
     }
 
     fn matching_among(
         &self,
         files: &[&Input],
         is_wanted: fn(&str, &str) -> bool,
-        are_excerpts_enough: bool,
     ) -> Vec<Rc<Source>> {
         let Self { host, piped, .. } = *self;
         let texts = host::map(host, files, |input| {
@@ -117,16 +122,17 @@ impl Texts<'_> {
         let mut sources = Vec::new();
         for (input, text) in files.iter().zip(texts) {
             let Some(text) = text else { continue };
-            if text.len() <= WHOLE_BYTES || !are_excerpts_enough {
+            if text.len() <= WHOLE_BYTES {
                 sources.push(Source::written(input.name(), text));
                 continue;
             }
-            let excerpts = operator_excerpts(&input.name(), &text).into_iter();
+            let excerpts = Excerpts::of_text(&input.name(), &text).0.into_iter();
             sources.extend(excerpts.map(|it| Source::written(it.name, it.text)));
         }
         let cluster = self.files.first().and_then(|input| input.cluster.as_ref());
         let held = cluster.iter();
-        for text in held.flat_map(|cluster| cluster.sources.iter().chain(&cluster.excerpts)) {
+        let held = held.flat_map(|cluster| cluster.sources.iter().chain(&cluster.excerpts));
+        for text in held.chain(self.excerpts) {
             if !is_condensed(&text.text) && is_wanted(&text.name, &text.text) {
                 sources.push(Source::written(&text.name, &text.text));
             }

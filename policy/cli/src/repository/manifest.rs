@@ -14,7 +14,7 @@ use rayward_core::plan::{forget_ended_jobs, holds_limits, may_hold_limits};
 use rayward_core::report::diagnostics;
 use rayward_core::sources::Source;
 use rayward_core::tree::Offset;
-use rayward_core::yaml::{self, Batch};
+use rayward_core::yaml::{self, Batch, Cutter};
 
 use super::stages::{Rendering, analyses};
 use super::written::{Sort, with_releases};
@@ -176,7 +176,7 @@ impl Manifest {
             Ok(())
         };
         // Trees cannot leave their thread, so nothing is done side by side.
-        large.for_each(|_| (), add_batch)?;
+        large.for_each(Cutter::default(), |_| (), add_batch)?;
         Ok(manifests)
     }
 

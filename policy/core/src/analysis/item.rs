@@ -59,13 +59,7 @@ impl Item {
 
     /// `Kind/name`, if the object has both.
     pub fn title(&self) -> Option<String> {
-        let object = Object::of(&self.object);
-        let name = object
-            .metadata()
-            .name()
-            .str()
-            .or(object.metadata().generate_name().str())?;
-        Some(format!("{}/{name}", object.kind().str()?))
+        Object::of(&self.object).title()
     }
 
     /// The namespace that the object names, if it names one.

@@ -26,7 +26,7 @@ use std::cell::RefCell;
 use rayward_index::{Index, Neighbours, Questions};
 
 pub use self::charts::{ChartOptions, analyze_with_releases};
-pub use self::cluster::{summarise_cluster, summarise_cluster_batch};
+pub use self::cluster::{ClusterText, read_cluster, summarise_cluster};
 pub use self::content::{Content, has_signs_of_ray};
 use self::finish::Finish;
 pub use self::input::{Input, InputText, Surroundings};

@@ -45,6 +45,9 @@ pub struct Change {
     /// The position of the new text that holds it, if one does.
     #[serde(skip)]
     pub new_text: Option<usize>,
+    /// The same among the old texts, if it is on both sides.
+    #[serde(skip)]
+    pub old_text: Option<usize>,
 }
 
 /// One edited or refused field, at the line that somebody wrote.
@@ -80,6 +83,7 @@ impl Change {
             causes: causes.collect(),
             findings: brought::in_resource(old, new),
             new_text: Some(new.position),
+            old_text: old.map(|old| old.position),
             ..Self::of_old(update, old.unwrap_or(new))
         }
     }
@@ -102,6 +106,7 @@ impl Change {
             assumptions: update.assumptions,
             findings: Vec::new(),
             new_text: None,
+            old_text: None,
         }
     }
 

@@ -10,8 +10,8 @@ mod pair;
 use std::rc::Rc;
 
 pub use rayward_update as update;
+pub use rayward_update::{Children, Effect, Fate, GroupChange, Impact, Side, Update, Verdict};
 use rayward_update::{Circumstances, Version};
-pub use rayward_update::{Effect, Fate, GroupChange, Impact, Side, Update, Verdict};
 use serde::Serialize;
 
 pub use self::change::{Cause, Change};
@@ -45,6 +45,9 @@ pub struct Diff {
     pub findings: Vec<Diagnostic>,
     /// Why documents of the old texts cannot be read. What they hold is missing from the answer.
     pub unreadable: Vec<Diagnostic>,
+    /// The same for the new texts, in which a resource that seems to be missing may well be.
+    #[serde(skip)]
+    pub unreadable_new: Vec<Diagnostic>,
 }
 
 /// What is known beside the texts.
@@ -58,15 +61,30 @@ pub struct Options {
     pub is_upgrade: bool,
 }
 
+impl Options {
+    fn circumstances(self, children: &Children) -> Circumstances<'_> {
+        Circumstances {
+            children: Some(children),
+            now: self.now,
+            is_upgrade: self.is_upgrade,
+            is_merged: false,
+        }
+    }
+}
+
 /// Compares two sets of texts.
 pub fn diff(old: &[Checked<'_>], new: &[Checked<'_>], options: Options) -> Diff {
-    let dump = live_objects(old);
-    let circumstances = Circumstances {
-        dump: &dump,
-        now: options.now,
-        is_upgrade: options.is_upgrade,
-        is_merged: false,
-    };
+    diff_with_children(old, new, &children_in(old), options)
+}
+
+/// The same where the old texts are only a part of a live dump, which has these `children` in all.
+pub fn diff_with_children(
+    old: &[Checked<'_>],
+    new: &[Checked<'_>],
+    children: &Children,
+    options: Options,
+) -> Diff {
+    let circumstances = options.circumstances(children);
     let pairs = pair::pair(old, new);
     let mut unreadable_old = brought::unreadable(old);
     let mut unreadable_new = brought::unreadable(new);
@@ -87,14 +105,7 @@ pub fn diff(old: &[Checked<'_>], new: &[Checked<'_>], options: Options) -> Diff 
                 Change::new(update, Some(old), new)
             }
             Pair::Added(new) => Change::new(update::create(version(new.item)), None, new),
-            // It may well be in the document that cannot be read.
-            Pair::Removed(old) if !unreadable_new.is_empty() => {
-                let update = update::unreadable(version(old.item), circumstances);
-                Change::of_old(update, old).because_of(&unreadable_new)
-            }
-            Pair::Removed(old) => {
-                Change::of_old(update::delete(version(old.item), circumstances), old)
-            }
+            Pair::Removed(old) => removal(old, circumstances, &unreadable_new),
         };
         changes.push(change);
     }
@@ -102,7 +113,36 @@ pub fn diff(old: &[Checked<'_>], new: &[Checked<'_>], options: Options) -> Diff 
         changes,
         findings: brought::outside_resources(old, new),
         unreadable: unreadable_old,
+        unreadable_new,
     }
+}
+
+/// What becomes of the resources in a further part of that dump, of which the new texts hold none.
+/// `unreadable_new` is that of the [`Diff`] of the other parts.
+pub fn removals(
+    old: Checked<'_>,
+    children: &Children,
+    options: Options,
+    unreadable_new: &[Diagnostic],
+) -> Vec<Change> {
+    let circumstances = options.circumstances(children);
+    let old = [old];
+    let removed = Resource::all(&old).filter(|resource| !resource.is_child());
+    removed
+        .map(|resource| removal(resource, circumstances, unreadable_new))
+        .collect()
+}
+
+fn removal(
+    old: Resource<'_>,
+    circumstances: Circumstances<'_>,
+    unreadable_new: &[Diagnostic],
+) -> Change {
+    if unreadable_new.is_empty() {
+        return Change::of_old(update::delete(version(old.item), circumstances), old);
+    }
+    let update = update::unreadable(version(old.item), circumstances);
+    Change::of_old(update, old).because_of(unreadable_new)
 }
 
 /// Each resource that both sets of texts hold, as its old and its new version.
@@ -158,9 +198,9 @@ fn version(item: &Item) -> Version<'_> {
 
 /// The objects of the old texts that a Ray resource has made. An analysis keeps no Pods, so a text
 /// with other kinds is read again, but only if there is a live resource at all.
-fn live_objects(old: &[Checked<'_>]) -> Vec<Node> {
+fn children_in(old: &[Checked<'_>]) -> Children {
     if !Resource::all(old).any(|resource| update::is_live(&resource.item.object)) {
-        return Vec::new();
+        return Children::default();
     }
     let mut objects = Vec::new();
     for text in old {
@@ -172,6 +212,5 @@ fn live_objects(old: &[Checked<'_>]) -> Vec<Node> {
             find_objects(&tree.root, &mut objects);
         }
     }
-    objects.retain(|object| update::ray_owner(object).is_some());
-    objects.into_iter().cloned().collect()
+    Children::among(objects)
 }

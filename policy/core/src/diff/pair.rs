@@ -55,7 +55,7 @@ impl<'a> Resource<'a> {
     }
 
     /// Whether KubeRay made it for another resource, so that no manifest is expected to hold it.
-    fn is_child(self) -> bool {
+    pub fn is_child(self) -> bool {
         update::ray_owner(&self.item.object).is_some()
     }
 }

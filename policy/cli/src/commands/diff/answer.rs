@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::FailOn;
 use super::side::{NotCompared, Side};
+use crate::host::Host;
 
 /// The JSON of `diff --format json`, and what the other formats are written from.
 #[derive(Serialize)]
@@ -47,8 +48,17 @@ pub struct Resource {
 }
 
 impl Answer {
-    pub fn new(old: &Side, new: &Side, options: Options, not_compared: Vec<NotCompared>) -> Self {
-        let diff = diff::diff(&old.checked(), &new.checked(), options.of_core);
+    pub fn new(
+        host: &dyn Host,
+        old: &Side,
+        new: &Side,
+        options: Options,
+        not_compared: Vec<NotCompared>,
+    ) -> Self {
+        let diff = match &old.dump {
+            Some(dump) => dump.diff(host, old, new, options.of_core),
+            None => diff::diff(&old.checked(), &new.checked(), options.of_core),
+        };
         let resources = diff.changes.into_iter().map(|change| Resource {
             peak_fit: peak_fit(&change, old, new),
             is_unchanged: change.is_unchanged()

@@ -9,13 +9,14 @@ use rayward_core::analysis::{Content, has_signs_of_ray};
 use rayward_core::finding::{Severity, Stage};
 use rayward_core::settings::KubeRayVersion;
 use rayward_core::sources::Source;
-use rayward_core::{Analysis, analyze};
+use rayward_core::{Analysis, analyze, yaml};
 
 use super::directory::{Analysed, Directory, File, Role};
+use super::dump::{Unread, is_live_dump};
 use super::side::{Key, Side, Skipped, Text};
 use crate::config::SettingsArgs;
 use crate::host::{self, Host};
-use crate::input::{self, Clusters, Input, Inputs, Skip, is_stdin};
+use crate::input::{self, Clusters, Input, Inputs, Opened, Skip, is_stdin};
 use crate::repository::written::{by_directory, with_releases};
 use crate::repository::{self, Purpose, Unit};
 use crate::terminal;
@@ -27,6 +28,8 @@ pub struct Request<'a> {
     pub layout: Layout,
     /// The operator's version, in place of that of the settings.
     pub kuberay: Option<KubeRayVersion>,
+    /// Whether its one path may be a large dump of what runs.
+    pub takes_dump: bool,
 }
 
 /// Where the two sides lie.
@@ -49,6 +52,7 @@ pub struct Shared {
 pub struct Listed<'a> {
     loader: Loader<'a>,
     pub directories: Vec<Directory>,
+    pub dump: Option<Unread<'a>>,
     units: Vec<Unit>,
 }
 
@@ -64,7 +68,7 @@ pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<
     let mut piped = None;
     let mut flags = shared.settings.clone();
     if request.paths.iter().any(|path| is_stdin(path)) {
-        piped = Some(input::Source::read(host, Path::new("-"))?);
+        piped = Some(input::Source::bytes(host, Path::new("-"))?);
     } else {
         flags.stdin_filename = None;
     }
@@ -75,8 +79,14 @@ pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<
         Layout::Apart => Purpose::Render,
         Layout::InPlace => Purpose::Check,
     };
-    let piped_text = piped.as_ref().map(|it| &*it.text);
-    let plan = repository::plan(host, &mut inputs, piped_text, &flags, clusters, purpose)?;
+    let plan = repository::plan(
+        host,
+        &mut inputs,
+        piped.as_ref().map(|it| yaml::decode(it).0).as_deref(),
+        &flags,
+        clusters,
+        purpose,
+    )?;
     plan.discovery.note(host);
     shared.settings.discovered = plan.settings.discovered;
 
@@ -86,20 +96,32 @@ pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<
     };
     let mut loader = Loader::new(request, top);
     let mut applied = Vec::new();
+    let mut dump = None;
     for input in inputs.files {
         let input = loader.under_version(input);
-        if input.is_stream {
-            let source = match piped.take() {
-                Some(source) => source,
-                None => input::Source::read(host, &input.path)?,
-            };
-            loader.add_stream(&input, source.text, &flags)?;
-        } else if input.is_part || input.is_alias {
-            continue;
-        } else if let Some(reason) = input.skip {
-            loader.add_skipped(&input, reason)?;
-        } else {
-            applied.push(input);
+        if !input.is_stream {
+            if input.is_part || input.is_alias {
+                continue;
+            }
+            if let Some(reason) = input.skip {
+                loader.add_skipped(&input, reason)?;
+                continue;
+            }
+            if !input.named || !request.takes_dump {
+                applied.push(input);
+                continue;
+            }
+        }
+        let opened = match piped.take() {
+            Some(start) => Opened::of_stdin(host, start),
+            None => Opened::new(host, &input.path)?,
+        };
+        match opened {
+            Opened::Large(file) if request.takes_dump && is_live_dump(&file) => {
+                dump = Some(Unread { input, file });
+            }
+            _ if input.is_stream => loader.add_stream(&input, opened.into_whole()?.text, &flags)?,
+            _ => applied.push(input),
         }
     }
     let mut directories = by_directory(&applied);
@@ -115,6 +137,7 @@ pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<
     };
     Ok(Listed {
         directories: directories.into_iter().map(directory).collect(),
+        dump,
         loader,
         units: plan.units,
     })
@@ -177,10 +200,9 @@ pub fn add_counterparts(request: &Request<'_>, side: &mut Side, other: &Side) ->
         if analysis.content != Content::Empty {
             side.texts.push(Text {
                 key: text.key.clone(),
-                source,
-                analysis: analysis.into(),
                 cluster: input.cluster,
                 settled_before: side.settled.len(),
+                ..Text::new(source, analysis.into())
             });
         }
     }
@@ -304,10 +326,9 @@ impl<'a> Loader<'a> {
     ) {
         self.side.texts.push(Text {
             key,
-            source,
-            analysis,
             cluster: input.cluster.clone(),
             settled_before: self.side.settled.len(),
+            ..Text::new(source, analysis)
         });
     }
 }

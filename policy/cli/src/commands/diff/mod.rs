@@ -1,10 +1,12 @@
 //! `rayward diff`.
 //!
-//! `load` reads each side, the old one perhaps from a git `revision`, but for the directories that
-//! are `untouched`. `answer` has the core compare them, and `human` and `markdown` write the result.
+//! `load` reads each side, the old one perhaps from a git `revision` or a large `dump`, but for the
+//! directories that are `untouched`. `answer` has the core compare them, and `human` and `markdown`
+//! write the result.
 
 mod answer;
 mod directory;
+mod dump;
 mod human;
 mod load;
 mod markdown;
@@ -23,6 +25,7 @@ use rayward_core::settings::KubeRayVersion;
 
 use self::answer::{Answer, Options};
 use self::directory::Analysed;
+use self::dump::Wanted;
 use self::load::{Layout, Request, Shared, add_counterparts, add_faults_of_lost_units, list};
 use self::revision::Revision;
 use self::side::Side;
@@ -118,7 +121,7 @@ pub fn run(host: &dyn Host, args: &Args) -> Result<Status> {
         None => load_two(host, args, &mut shared, settling)?,
     };
     let not_compared = side::align(&mut old, &mut new);
-    let mut answer = Answer::new(&old, &new, options, not_compared);
+    let mut answer = Answer::new(host, &old, &new, options, not_compared);
     answer.add_settled(&mut new);
     if let Some(prices) = prices {
         let costs = Costs::new(as_input(&prices), &old.checked(), &new.checked());
@@ -166,14 +169,19 @@ fn load_two(
     let [old, new] = &args.paths[..] else {
         bail!("give two paths, OLD and NEW, or a git revision with `--base`");
     };
-    let request = |path, kuberay| Request {
+    let new_request = Request {
         host,
-        paths: slice::from_ref(path),
+        paths: slice::from_ref(new),
         layout: Layout::Apart,
-        kuberay,
+        kuberay: None,
+        takes_dump: false,
     };
-    let new_request = request(new, None);
-    let old_request = request(old, args.from_kuberay);
+    let old_request = Request {
+        paths: slice::from_ref(old),
+        kuberay: args.from_kuberay,
+        takes_dump: true,
+        ..new_request
+    };
     let mut new = list(&new_request, shared)?;
     let mut old = list(&old_request, shared)?;
     if let Some(options) = settling {
@@ -181,7 +189,11 @@ fn load_two(
     }
     let mut analysed = Analysed::default();
     let mut new = new.load(&mut analysed)?;
+    let dump = old.dump.take();
     let mut old = old.load(&mut analysed)?;
+    if let Some(dump) = dump {
+        dump.add_to(&mut old, &Wanted::new(&new, settling.is_none()))?;
+    }
     add_counterparts(&old_request, &mut old, &new)?;
     add_counterparts(&new_request, &mut new, &old)?;
     Ok(Sides { old, new })
@@ -230,12 +242,13 @@ fn load_with_base(
         paths: &new_paths,
         layout: Layout::InPlace,
         kuberay: None,
+        takes_dump: false,
     };
     let old_request = Request {
         host: &revision,
         paths: &old_paths,
-        layout: Layout::InPlace,
         kuberay: args.from_kuberay,
+        ..new_request
     };
     let mut new = list(&new_request, shared)?;
     let mut old = list(&old_request, shared);

@@ -9,9 +9,11 @@ use rayward_core::Analysis;
 use rayward_core::analysis::Item;
 use rayward_core::diff::{Change, Checked};
 use rayward_core::sources::Source;
+use rayward_core::tree::Offset;
 use serde::Serialize;
 
 use super::answer::Resource;
+use super::dump::Dump;
 use crate::input::{Cluster, Input};
 use crate::repository::Unit;
 
@@ -32,6 +34,8 @@ pub struct Side {
     pub units: Vec<Unit>,
     /// The resources of the directories that have been compared already, and so have no texts here.
     pub settled: Vec<Resource>,
+    /// The rest of a large dump, of which `texts` has only some resources.
+    pub dump: Option<Dump>,
 }
 
 /// A written or made text.
@@ -44,6 +48,8 @@ pub struct Text {
     pub cluster: Option<Arc<Cluster>>,
     /// How many of its side's settled resources come before it.
     pub settled_before: usize,
+    /// What comes before it, if it is one object of a large dump.
+    pub offset: Offset,
 }
 
 /// A file that is not analysed.
@@ -133,6 +139,18 @@ impl Side {
 }
 
 impl Text {
+    /// One that is no file's, and stands first.
+    pub fn new(source: Rc<Source>, analysis: Rc<Analysis>) -> Self {
+        Self {
+            key: None,
+            source,
+            analysis,
+            cluster: None,
+            settled_before: 0,
+            offset: Offset::default(),
+        }
+    }
+
     /// Whether it holds any object with a name.
     pub fn has_objects(&self) -> bool {
         let mut items = self.analysis.items.iter();

@@ -63,15 +63,10 @@ fn compare(
         if analysis.items.iter().any(|item| is_live(&item.object)) {
             return None;
         }
-        side.texts.push(Text {
-            key: None,
-            source: Source::written(source.name, source.text),
-            analysis,
-            cluster: None,
-            settled_before: 0,
-        });
+        let source = Source::written(source.name, source.text);
+        side.texts.push(Text::new(source, analysis));
     }
-    let answer = Answer::new(&side, &side, options, Vec::new());
+    let answer = Answer::new(host, &side, &side, options, Vec::new());
     let is_silent =
         answer.changed().is_empty() && answer.findings.is_empty() && answer.unreadable.is_empty();
     is_silent.then_some(answer.changes)

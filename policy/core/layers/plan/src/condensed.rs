@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 
 use rayward_base::tree::{Field, Node};
-use rayward_text::yaml;
 use serde_json::Value as Json;
 
 use crate::inventory::{Inventory, each_object};
@@ -33,21 +32,20 @@ const OF_POD_SPEC: [&str; 9] = [
 ];
 const OF_CONTAINER: [&str; 3] = ["resources", "ports", "restartPolicy"];
 
-/// What a plan reads of the objects of a text, as a text that it takes like any other. What is no
-/// YAML is passed over, so the caller must have refused it.
-pub fn condense(text: &str) -> String {
+/// What a plan reads of the objects in some documents, as a text that it takes like any other.
+pub fn condense(roots: &[Node]) -> String {
     let mut condensed = String::from(RECORD_SEPARATOR);
     let mut sorter = Inventory::default();
     let mut has_other = false;
-    for document in yaml::read(text) {
-        each_object(document.root.field(), "", &mut |kind, object| {
+    for root in roots {
+        each_object(root.field(), "", &mut |kind, object| {
             let mut kept = if sorter.objects_for(kind, object).is_some() {
                 needed_of(kind, object)
             } else if std::mem::replace(&mut has_other, true) {
                 return;
             } else {
                 // One is enough for an input of Nodes or Pods to be refused.
-                only(object, &["apiVersion"])
+                object.only(&["apiVersion"])
             };
             if !kind.is_empty() {
                 kept.set("kind", kind);
@@ -77,7 +75,7 @@ fn needed_of(kind: &str, object: Field<'_>) -> Node {
     match kind {
         "Node" => {
             kept.entry("metadata").remove("annotations");
-            let status = only(object.get("status"), &["allocatable", "capacity"]);
+            let status = object.get("status").only(&["allocatable", "capacity"]);
             kept.set("status", status);
         }
         // It holds a copy of each Pod template.
@@ -88,26 +86,17 @@ fn needed_of(kind: &str, object: Field<'_>) -> Node {
 }
 
 fn needed_of_pod(pod: Field<'_>) -> Node {
-    let mut spec = only(pod.get("spec"), &OF_POD_SPEC);
+    let mut spec = pod.get("spec").only(&OF_POD_SPEC);
     for list in ["containers", "initContainers"] {
         if let Some(containers) = pod.get("spec").get(list).set() {
-            let containers = containers.items().map(|each| only(each, &OF_CONTAINER));
+            let containers = containers.items().map(|each| each.only(&OF_CONTAINER));
             spec.set(list, Node::list(containers));
         }
     }
     let mut kept = Node::default();
-    kept.set("metadata", only(pod.get("metadata"), &OF_POD_METADATA));
+    kept.set("metadata", pod.get("metadata").only(&OF_POD_METADATA));
     kept.set("spec", spec);
-    kept.set("status", only(pod.get("status"), &["phase"]));
-    kept
-}
-
-/// Some entries of a map.
-fn only(map: Field<'_>, keys: &[&str]) -> Node {
-    let mut kept = Node::default();
-    for (key, value) in map.entries().filter(|(key, _)| keys.contains(key)) {
-        kept.set(key, value);
-    }
+    kept.set("status", pod.get("status").only(&["phase"]));
     kept
 }
 

@@ -15,6 +15,7 @@
 mod answer;
 mod apply;
 mod assumptions;
+mod children;
 mod compare;
 mod explain;
 mod goal;
@@ -28,7 +29,8 @@ mod schedule;
 mod state;
 
 pub use answer::{Cause, Effect, Fate, GroupChange, Impact, Side, Update, Verdict};
-pub use live::{is_live, ray_owner};
+pub use children::{Children, ray_owner};
+pub use live::is_live;
 use rayward_base::finding::Finding;
 use rayward_base::tree::Node;
 use rayward_kuberay::render::Workload;
@@ -55,8 +57,8 @@ pub struct Version<'a> {
 /// What is known beside the two versions.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Circumstances<'a> {
-    /// Other objects that were listed with a live old version, among them its children and Pods.
-    pub dump: &'a [Node],
+    /// The children and Pods that were listed with a live old version.
+    pub children: Option<&'a Children>,
     /// The time, in seconds since 1970. Deadlines and schedules need it.
     pub now: Option<i64>,
     /// Whether the new version is what the API server is about to store, as in an admission

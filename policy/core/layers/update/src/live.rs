@@ -7,10 +7,11 @@ use std::rc::Rc;
 use chrono::DateTime;
 use rayward_base::kube::Kind;
 use rayward_base::tree::{Field, Node};
-use rayward_kuberay::model::{HEAD_GROUP, Object, Pod, View};
+use rayward_kuberay::model::{HEAD_GROUP, Pod, View};
 use rayward_kuberay::render::keys;
 
 use crate::assumptions::{self, Assumptions};
+use crate::children::{Children, RECREATE_HASH};
 use crate::goal::{ClusterGoal, Goal, kind_of, name_of};
 use crate::reconcile::Pass;
 use crate::refusal::Refused;
@@ -23,17 +24,6 @@ pub fn is_live(object: &Node) -> bool {
     metadata.get("uid").is_set() || metadata.get("resourceVersion").is_set()
 }
 
-/// The kind and name of the Ray resource that made an object.
-pub fn ray_owner(object: &Node) -> Option<(&str, &str)> {
-    let mut owners = object
-        .field()
-        .get("metadata")
-        .get("ownerReferences")
-        .items();
-    let owner = owners.find(|owner| owner.get("apiVersion").text().starts_with("ray.io/"))?;
-    Some((owner.get("kind").text(), owner.get("name").text()))
-}
-
 /// What exists for `object`, which is the old version of a resource.
 pub fn state(
     object: &Node,
@@ -41,7 +31,7 @@ pub fn state(
     circumstances: Circumstances<'_>,
     assumptions: &mut Assumptions,
 ) -> State {
-    let dump = Dump(circumstances.dump);
+    let dump = Dump(circumstances.children);
     let is_live = is_live(object);
     let mut runnable = None;
     if is_live && (has_run(object) || dump.lists_children_of(object)) {
@@ -70,22 +60,12 @@ pub fn state(
 
 /// The objects that were listed with a live resource.
 #[derive(Clone, Copy)]
-struct Dump<'a>(&'a [Node]);
+struct Dump<'a>(Option<&'a Children>);
 
 impl<'a> Dump<'a> {
-    fn owned_by(self, owner: &Node, kind: &str) -> impl Iterator<Item = &'a Node> {
-        let namespace = |object| Object::of(object).metadata().namespace().text();
-        let own_namespace = Object::of(owner).metadata().namespace().text();
-        self.0.iter().filter(move |object| {
-            kind_of(object) == kind
-                && ray_owner(object) == Some((kind_of(owner), name_of(owner)))
-                && namespace(object) == own_namespace
-                && object
-                    .field()
-                    .get("metadata")
-                    .get("deletionTimestamp")
-                    .is_absent()
-        })
+    fn owned_by(self, owner: &Node, kind: &str) -> impl Iterator<Item = Node> + use<'a> {
+        let children = self.0.map(|children| children.of(owner, kind));
+        children.into_iter().flatten()
     }
 
     fn lists_children_of(self, resource: &Node) -> bool {
@@ -94,14 +74,14 @@ impl<'a> Dump<'a> {
     }
 
     /// The RayClusters of a resource, the oldest first. A service's retired one is left out.
-    fn clusters_of(self, resource: &'a Node) -> Vec<&'a Node> {
-        let children = |owner| self.owned_by(owner, Kind::Cluster.name());
+    fn clusters_of(self, resource: &Node) -> Vec<Node> {
+        let children = |owner: &Node| self.owned_by(owner, Kind::Cluster.name());
         match Kind::named(kind_of(resource)) {
-            Some(Kind::Cluster) | None => vec![resource],
+            Some(Kind::Cluster) | None => vec![resource.clone()],
             Some(Kind::Job) => children(resource).collect(),
             Some(Kind::CronJob) => {
                 let runs = self.owned_by(resource, Kind::Job.name());
-                runs.flat_map(children).collect()
+                runs.flat_map(|run| children(&run)).collect()
             }
             Some(Kind::Service) => {
                 let named = |status| {
@@ -153,7 +133,7 @@ fn read_clusters(state: &mut State, resource: &Node, goal: &Goal, dump: Dump<'_>
     }
     let is_at_rest = listed.len() == 1;
     state.clusters.clear();
-    for object in listed {
+    for object in &listed {
         let mut cluster = expected.clone();
         if expected.goal.is_child {
             cluster.live_name = Some(name_of(object).to_owned());
@@ -166,7 +146,8 @@ fn read_clusters(state: &mut State, resource: &Node, goal: &Goal, dump: Dump<'_>
         if goal.kind() == Kind::Service && !(is_at_rest && reconcile::replaces_clusters(goal)) {
             cluster.service_hash = hash::of_service(cluster.goal.spec(), goal.target());
         }
-        read_pods(&mut cluster, dump.owned_by(object, "Pod").collect());
+        let pods: Vec<_> = dump.owned_by(object, "Pod").collect();
+        read_pods(&mut cluster, &pods);
         state.clusters.push(cluster);
     }
 }
@@ -199,7 +180,7 @@ fn pods_of(goal: &ClusterGoal) -> Vec<Pods> {
 ///
 /// Webhooks and the API server add much to a Pod, so only its Ray image is read. Another image than
 /// the spec's shows an edit that is still waiting.
-fn read_pods(cluster: &mut Cluster, listed: Vec<&Node>) {
+fn read_pods(cluster: &mut Cluster, listed: &[Node]) {
     if listed.is_empty() {
         return;
     }
@@ -250,9 +231,7 @@ fn left_over(group: &str, members: &[&Node]) -> Pods {
 
 fn carries_hash(head: &Node) -> bool {
     let annotations = Pod::of(head).metadata().annotations();
-    annotations
-        .get("ray.io/upgrade-strategy-recreate-hash")
-        .is_set()
+    annotations.get(RECREATE_HASH).is_set()
 }
 
 /// A webhook may point an image at a mirror or pin its digest, so only name and tag are compared.

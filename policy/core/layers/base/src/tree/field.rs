@@ -203,6 +203,15 @@ impl<'a> Field<'a> {
         entries
     }
 
+    /// A map of those of its entries that have one of these keys. It is null if there are none.
+    pub fn only(self, keys: &[&str]) -> Node {
+        let mut kept = Node::default();
+        for (key, value) in self.entries().filter(|(key, _)| keys.contains(key)) {
+            kept.set(key, value);
+        }
+        kept
+    }
+
     /// Whether it is a list or map with something in it.
     pub fn has_content(self) -> bool {
         self.items().len() + self.entries().len() > 0

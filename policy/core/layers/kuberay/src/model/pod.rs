@@ -165,6 +165,15 @@ views! {
     }
 }
 
+impl Object<'_> {
+    /// `Kind/name`, if it has both.
+    pub fn title(self) -> Option<String> {
+        let metadata = self.metadata();
+        let name = metadata.name().str().or(metadata.generate_name().str())?;
+        Some(format!("{}/{name}", self.kind().str()?))
+    }
+}
+
 impl<'a> Pod<'a> {
     /// The first container, where KubeRay starts Ray or submits a job.
     pub fn ray_container(self) -> Container<'a> {

@@ -94,6 +94,16 @@ impl Evidence {
 /// The newest Kubernetes among the Nodes of some texts. A kubelet may lag behind the API server,
 /// but is never ahead of it.
 pub fn kubernetes_of_nodes(sources: &[Rc<Source>]) -> Option<Fact> {
+    let (version, spot) = newest_kubelet(sources)?;
+    Some(Fact {
+        key: Key::Kubernetes,
+        value: string(version.name()),
+        spot,
+    })
+}
+
+/// That version, and where it stands.
+pub fn newest_kubelet(sources: &[Rc<Source>]) -> Option<(Kubernetes, Spot)> {
     let objects = objects(sources);
     let versions = objects.iter().filter_map(|object| {
         let info = field_at(object).get("status").get("nodeInfo");
@@ -101,12 +111,7 @@ pub fn kubernetes_of_nodes(sources: &[Rc<Source>]) -> Option<Fact> {
         let version: Kubernetes = field.str()?.parse().ok()?;
         Some((version, object.beside(field.place())))
     });
-    let (version, spot) = versions.max_by_key(|(version, _)| *version)?;
-    Some(Fact {
-        key: Key::Kubernetes,
-        value: string(version.name()),
-        spot,
-    })
+    versions.max_by_key(|(version, _)| *version)
 }
 
 /// The ConfigMap of a name, if there is just one.

@@ -11,4 +11,4 @@ mod kustomize;
 mod options;
 
 pub use claim::{Fact, Key};
-pub use evidence::{Evidence, FindFile, kubernetes_of_nodes, may_show_operator};
+pub use evidence::{Evidence, FindFile, kubernetes_of_nodes, may_show_operator, newest_kubelet};

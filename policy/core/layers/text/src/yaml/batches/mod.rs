@@ -76,6 +76,7 @@ pub struct Cutter {
     items: usize,
     objects: usize,
     objects_in_rest: usize,
+    most_in_batch: usize,
     is_spent: bool,
 }
 
@@ -91,12 +92,21 @@ impl Default for Cutter {
             items: 0,
             objects: 0,
             objects_in_rest: 0,
+            most_in_batch: BATCH_OBJECTS,
             is_spent: false,
         }
     }
 }
 
 impl Cutter {
+    /// One that makes a batch of each object.
+    pub fn of_single_objects() -> Self {
+        Self {
+            most_in_batch: 1,
+            ..Self::default()
+        }
+    }
+
     /// Adds some bytes, and returns the batches that are complete with them.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Batch> {
         self.decode(bytes, false);
@@ -173,7 +183,7 @@ impl Cutter {
     fn pass(&mut self, gap: &Gap) -> Option<Batch> {
         self.objects += 1;
         self.objects_in_rest += 1;
-        let is_full = gap.end >= BATCH_BYTES || self.objects_in_rest >= BATCH_OBJECTS;
+        let is_full = gap.end >= BATCH_BYTES || self.objects_in_rest >= self.most_in_batch;
         let (next_head, tail) = match gap.kind {
             GapKind::Documents { counts } => {
                 self.documents += usize::from(counts);
