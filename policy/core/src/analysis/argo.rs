@@ -53,7 +53,7 @@ pub(super) fn unfold(text: &str, document: &mut Document, budget: &mut Budget) -
             document.comments.extend(inner.comments);
         }
     }
-    document.comments.sort_by_key(|comment| *comment);
+    document.comments.sort_unstable();
     findings
 }
 

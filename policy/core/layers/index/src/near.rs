@@ -57,7 +57,7 @@ impl NearNames {
         for form in self.forms(name) {
             names.extend(self.by_form.get(&form).into_iter().flatten());
         }
-        names.sort();
+        names.sort_unstable();
         names.dedup();
         names.retain(|other| self.is_slip(name, other));
         names

@@ -199,7 +199,7 @@ impl<'a> Field<'a> {
     /// The entries of a map in the order of their keys, as Go and the API server give them.
     pub fn sorted_entries(self) -> Vec<(&'a str, Self)> {
         let mut entries: Vec<_> = self.entries().collect();
-        entries.sort_by_key(|(key, _)| *key);
+        entries.sort_unstable_by_key(|(key, _)| *key);
         entries
     }
 

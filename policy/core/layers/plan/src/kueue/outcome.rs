@@ -71,7 +71,7 @@ impl Outcome {
             self.say(&obstacle.reason);
             self.gang.short.extend(obstacle.short.clone());
         }
-        self.gang.short.sort();
+        self.gang.short.sort_unstable();
         self.gang.short.dedup();
         // Too little quota on a flavor that suits says more than a flavor that does not.
         let Some(first) = obstacles.iter().min_by_key(|it| it.short.is_none()) else {

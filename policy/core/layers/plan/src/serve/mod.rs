@@ -237,7 +237,7 @@ fn layout(problem: &Problem<'_>, id: DeploymentId, packing: &Packing) -> Vec<Bun
             }
         }
     }
-    places.sort();
+    places.sort_unstable();
     places
 }
 

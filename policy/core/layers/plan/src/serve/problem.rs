@@ -269,7 +269,7 @@ fn resources(ray: Ray<'_>, deployments: &[Deployment<'_>]) -> Table<ResourceId, 
             resources.push(Resource::Places(DeploymentId::at(position)));
         }
     }
-    resources.sort();
+    resources.sort_unstable();
     resources.dedup();
     resources.into_iter().collect()
 }

@@ -87,7 +87,7 @@ impl Layer {
             .into_iter()
             .fold(&mut inner.tree.root, parameter::child_mut) = document.root;
         let mut comments = [&spot.tree.comments[..], &document.comments].concat();
-        comments.sort();
+        comments.sort_unstable();
         inner.tree.comments = comments.into();
         let faults = faults_beside(&inner, document.report);
         Self::of_maps(spot, vec![inner], faults)

@@ -82,7 +82,7 @@ fn removed_runs(layout: Layout, removed: &[&Node]) -> Option<Vec<Span>> {
             start..layout.next_line(own_text(node)?.value.end),
         ));
     }
-    entries.sort();
+    entries.sort_unstable();
 
     let mut runs: Vec<Span> = Vec::new();
     for entry in entries {

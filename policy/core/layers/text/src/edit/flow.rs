@@ -26,7 +26,7 @@ pub(super) fn edit(writer: &mut Writer, parent: &Node, children: &Children) -> O
             is_removed: children.removes(node),
         });
     }
-    entries.sort();
+    entries.sort_unstable();
     let last_kept = entries.iter().rposition(|entry| !entry.is_removed)?;
     remove(writer, &entries, last_kept)?;
     if !children.added.is_empty() {

@@ -163,7 +163,7 @@ pub fn resized(without: &Goal, with: &Goal) -> Vec<String> {
         }
     }
     names.extend(unmatched.into_keys().map(String::from));
-    names.sort();
+    names.sort_unstable();
     names
 }
 

@@ -235,6 +235,6 @@ pub fn cleanup_after(phase: JobPhase, spec: JobSpec<'_>, target: &Target) -> Vec
             steps.extend(step(rule.policy().text(), delay));
         }
     }
-    steps.sort();
+    steps.sort_unstable();
     steps
 }

@@ -121,7 +121,7 @@ fn in_order(field: Field<'_>, order: KeyOrder) -> Option<Node> {
                 KeyOrder::Declared => FIELDS.iter().position(|known| *known == key),
             };
             let mut entries: Vec<_> = field.entries().collect();
-            entries.sort_by_key(|(key, _)| (rank(key), *key));
+            entries.sort_unstable_by_key(|(key, _)| (rank(key), *key));
             let ordered = entries.into_iter().filter_map(|(key, value)| {
                 let inner = match key {
                     "matchLabels" => KeyOrder::Sorted,
