@@ -99,29 +99,29 @@ pub fn list<'a>(request: &'a Request<'a>, shared: &mut Shared) -> Result<Listed<
     let mut dump = None;
     for input in inputs.files {
         let input = loader.under_version(input);
-        if !input.is_stream {
-            if input.is_part || input.is_alias {
-                continue;
+        if input.is_stream {
+            let opened = match piped.take() {
+                Some(start) => Opened::of_stdin(host, start),
+                None => Opened::new(host, &input.path)?,
+            };
+            match opened {
+                Opened::Large(file) if request.takes_dump && is_live_dump(&file) => {
+                    dump = Some(Unread { input, file });
+                }
+                _ => loader.add_stream(&input, opened.into_whole()?.text, &flags)?,
             }
-            if let Some(reason) = input.skip {
-                loader.add_skipped(&input, reason)?;
-                continue;
-            }
-            if !input.named || !request.takes_dump {
-                applied.push(input);
-                continue;
-            }
-        }
-        let opened = match piped.take() {
-            Some(start) => Opened::of_stdin(host, start),
-            None => Opened::new(host, &input.path)?,
-        };
-        match opened {
-            Opened::Large(file) if request.takes_dump && is_live_dump(&file) => {
-                dump = Some(Unread { input, file });
-            }
-            _ if input.is_stream => loader.add_stream(&input, opened.into_whole()?.text, &flags)?,
-            _ => applied.push(input),
+        } else if input.is_part || input.is_alias {
+            continue;
+        } else if let Some(reason) = input.skip {
+            loader.add_skipped(&input, reason)?;
+        } else if request.takes_dump
+            && input.named
+            && let Opened::Large(file) = Opened::new(host, &input.path)?
+            && is_live_dump(&file)
+        {
+            dump = Some(Unread { input, file });
+        } else {
+            applied.push(input);
         }
     }
     let mut directories = by_directory(&applied);

@@ -159,7 +159,8 @@ fn ensure_one_piped(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Untouched directories are settled first, if `settling` says under which options.
+/// Untouched directories are settled first, if `settling` says under which options. It says none
+/// with a price list.
 fn load_two(
     host: &dyn Host,
     args: &Args,
@@ -192,7 +193,8 @@ fn load_two(
     let dump = old.dump.take();
     let mut old = old.load(&mut analysed)?;
     if let Some(dump) = dump {
-        dump.add_to(&mut old, &Wanted::new(&new, settling.is_none()))?;
+        let is_priced = settling.is_none();
+        dump.add_to(&mut old, &Wanted::new(&new, is_priced))?;
     }
     add_counterparts(&old_request, &mut old, &new)?;
     add_counterparts(&new_request, &mut new, &old)?;

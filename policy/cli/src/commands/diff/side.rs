@@ -139,7 +139,7 @@ impl Side {
 }
 
 impl Text {
-    /// One that is no file's, and stands first.
+    /// One without a key, a cluster or anything before it.
     pub fn new(source: Rc<Source>, analysis: Rc<Analysis>) -> Self {
         Self {
             key: None,
