@@ -89,3 +89,14 @@ scenario("compares with a pasted live object, and with values under another char
   await page.getByRole("combobox", { name: "Version" }).selectOption("1.7.0");
   await editor.shows("Only new Pods get it");
 });
+
+scenario("keeps the picture's elements when an edit brings a problem", async (editor) => {
+  await editor.paste(sound);
+  await editor.tab("Edit");
+  await editor.button("Mark the manifest as running").click();
+  await editor.type("image: rayproject", "-py312");
+  const parts = await editor.panel.locator(".outcome, .frame").elementHandles();
+  await editor.type("groupName: workers", "_");
+  await editor.shows("New problems");
+  assert.deepEqual(await Promise.all(parts.map((part) => part.evaluate((it) => it.isConnected))), [true, true]);
+});

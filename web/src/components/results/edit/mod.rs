@@ -1,8 +1,11 @@
 //! What applying the manifest does to what runs: one sentence, the pods, and the causes.
+//!
+//! Yew pairs an element's children from the last one up. So each part is one child, even when it is
+//! empty or a list: otherwise all that stands above it would be built anew when it comes or goes.
 
 mod pods;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayward_core::diff::{Cause, Change, Effect, Gravity, Side};
 use rayward_core::plan::Amounts;
@@ -34,8 +37,8 @@ pub fn view(props: &Props) -> Html {
         .collect();
     html! {<>
         {findings("Not all that runs can be read, so it may look new", &effects.unreadable, dispatch)}
-        {for advice(effects).map(|advice| html!(<p class="reason info">{prose(advice)}</p>))}
-        {for effects.resources.iter().map(|resource| self::resource(resource, props))}
+        if let Some(advice) = advice(effects) { <p class="reason info">{prose(advice)}</p> }
+        <>{for effects.resources.iter().map(|resource| self::resource(resource, props))}</>
         {findings("New problems", &effects.findings, dispatch)}
         <div class="actions">
             {button(Icon::Link, "Share this picture", files::shares(&props.checked.session, dispatch))}
@@ -122,16 +125,23 @@ fn peak(ResourceEffect { change, fit, .. }: &ResourceEffect) -> Html {
 
 fn causes(heading: &'static str, causes: &[&Cause], props: &Props) -> Html {
     let left_out = causes.len().saturating_sub(MOST_CAUSES);
+    let mut seen = BTreeMap::<_, usize>::new();
+    let rows = causes.iter().take(MOST_CAUSES).map(|it| {
+        // Two causes may have the same words.
+        let repeats = seen.entry(&it.message).or_default();
+        *repeats += 1;
+        cause(it, format!("{repeats} {}", it.message), props)
+    });
     html! {
         <div class="causes" role="group" aria-label={heading} key={heading}>
             <h4>{heading}</h4>
-            {for causes.iter().take(MOST_CAUSES).map(|it| cause(it, props))}
+            <>{for rows}</>
             if left_out > 0 { <p class="hint">{format!("and {left_out} more")}</p> }
         </div>
     }
 }
 
-fn cause(cause: &Cause, props: &Props) -> Html {
+fn cause(cause: &Cause, key: String, props: &Props) -> Html {
     let doc = match cause.side {
         Side::Old => Doc::Running,
         Side::New => Doc::Manifest,
@@ -140,7 +150,7 @@ fn cause(cause: &Cause, props: &Props) -> Html {
     let is_lit = doc == Doc::Manifest && props.lit.touches(span);
     let onclick = act(&props.dispatch, move || Action::Select(doc, span));
     html! {
-        <button class={classes!("cause", "traced", is_lit.then_some("lit"))} {onclick}>
+        <button class={classes!("cause", "traced", is_lit.then_some("lit"))} {onclick} {key}>
             <Sentences place={line_of(doc, cause.region)} message={cause.message.clone()} help={cause.help.clone()} />
         </button>
     }
@@ -163,9 +173,9 @@ fn Sentences(props: &SentencesProps) -> Html {
     </>}
 }
 
-fn findings(heading: &'static str, findings: &[Diagnostic], dispatch: &Dispatch) -> Option<Html> {
+fn findings(heading: &'static str, findings: &[Diagnostic], dispatch: &Dispatch) -> Html {
     if findings.is_empty() {
-        return None;
+        return html!();
     }
     let rows = findings.iter().take(MOST_CAUSES).map(|finding| {
         let link = line_link(Doc::named(&finding.file), finding.region, dispatch);
@@ -173,7 +183,5 @@ fn findings(heading: &'static str, findings: &[Diagnostic], dispatch: &Dispatch)
             <div class="problem">{Icon::severity(finding.severity)}<p>{prose(&finding.message)}{" "}{link}</p></div>
         }
     });
-    Some(
-        html!(<div class="causes" role="group" aria-label={heading}><h4>{heading}</h4>{for rows}</div>),
-    )
+    html!(<div class="causes" role="group" aria-label={heading}><h4>{heading}</h4><>{for rows}</></div>)
 }

@@ -45,12 +45,12 @@ impl Fate {
     }
 }
 
-pub fn view(ResourceEffect { change, groups, .. }: &ResourceEffect) -> Option<Html> {
+pub fn view(ResourceEffect { change, groups, .. }: &ResourceEffect) -> Html {
     if groups.is_empty() {
-        return None;
+        return html!();
     }
     let has_stale = groups.iter().any(|group| group.pods.stale > 0);
-    Some(html! {<>
+    html! {<>
         if change.effect == Effect::SecondCluster {
             <div class="clusters two">
                 {frame("Running cluster", groups, Fate::OF_RUNNING_PODS)}
@@ -61,7 +61,7 @@ pub fn view(ResourceEffect { change, groups, .. }: &ResourceEffect) -> Option<Ht
             <div class="clusters">{frame("Pods", groups, Fate::ALL)}</div>
         }
         if has_stale { <p class="hint">{"A stale pod keeps running as it is, although a new one would differ."}</p> }
-    </>})
+    </>}
 }
 
 fn frame(title: &'static str, groups: &[GroupEffect], fates: &'static [Fate]) -> Html {
