@@ -94,7 +94,7 @@ scenario("keeps the picture's elements when an edit brings a problem", async (ed
   await editor.paste(sound);
   await editor.tab("Edit");
   await editor.button("Mark the manifest as running").click();
-  await editor.type("image: rayproject", "-py312");
+  await editor.shows("Nothing happens.");
   const parts = await editor.panel.locator(".outcome, .frame").elementHandles();
   await editor.type("groupName: workers", "_");
   await editor.shows("New problems");
