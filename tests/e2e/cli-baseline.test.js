@@ -195,3 +195,10 @@ commandTest("--fix and --diff leave known findings alone", { "a.yaml": known }, 
   cli.run("check --fix");
   assert.equal(cli.read("a.yaml"), sound);
 });
+
+const nested = { "a.yaml": sound.replace(/( +)- groupName: .*\n/, "$&$1  headGroupSpec: {a: b}\n") };
+
+commandTest("a finding is known by the innermost group that it is in", nested, (cli) => {
+  const misplaced = cli.json("check").findings.find(({ path }) => path.endsWith("[0].headGroupSpec"));
+  assert.equal(misplaced.group, "headgroup");
+});

@@ -74,21 +74,15 @@ impl Item {
     /// The name of the group that a place is in. Unlike its index, the name survives edits
     /// elsewhere.
     pub fn group_at(&self, place: &Place) -> Option<&str> {
-        if let Some((_, group)) = worker_group_at(place) {
-            return self.root.nearest(group).0.get("groupName")?.str();
-        }
-        let mut keys = place.ancestors().filter_map(Place::last_key);
-        keys.any(|key| key == "headGroupSpec").then_some(HEAD_GROUP)
+        // The innermost group with a name counts: a slip in the indentation can put one in another.
+        place
+            .ancestors()
+            .find_map(|place| match (place.parent()?.last_key(), place.step()?) {
+                (_, Step::Key(key)) if key == "headGroupSpec" => Some(HEAD_GROUP),
+                (Some("workerGroupSpecs"), Step::Index(_)) => {
+                    self.root.nearest(place).0.get("groupName")?.str()
+                }
+                _ => None,
+            })
     }
-}
-
-/// The position and the place of the worker group that a place is in.
-pub(super) fn worker_group_at(place: &Place) -> Option<(usize, &Place)> {
-    place.ancestors().find_map(|place| {
-        let Step::Index(position) = place.step()? else {
-            return None;
-        };
-        let is_group = place.parent()?.last_key() == Some("workerGroupSpecs");
-        is_group.then_some((*position, place))
-    })
 }

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::check::{Admitted, Stages};
-use super::item::worker_group_at;
 use crate::finding::{Finding, Severity, Stage};
 use crate::kube::Kind;
 use crate::settings::{Release, Scheduler};
-use crate::tree::{Node, Place};
+use crate::tree::{Node, Place, Step};
 
 /// The supported releases before `release`, oldest first.
 pub(super) fn before(release: Release) -> impl DoubleEndedIterator<Item = Release> {
@@ -97,8 +96,7 @@ fn recur_in_own_groups(stages: Stages<'_>, admitted: &Admitted, findings: &[Find
     let mut named = HashSet::new();
     for finding in findings.iter().filter(|it| needs_comparing(it)) {
         let related = finding.related.iter().map(|other| &other.place);
-        let groups = related.chain([&finding.place]).filter_map(worker_group_at);
-        named.extend(groups.map(|(position, _)| position));
+        named.extend(related.chain([&finding.place]).filter_map(worker_group_at));
     }
     // Only the few maps on the way to the groups are copied.
     let mut smaller = admitted.clone();
@@ -114,6 +112,14 @@ fn recur_in_own_groups(stages: Stages<'_>, admitted: &Admitted, findings: &[Find
     let other = stages.go_on(smaller);
     let twins = Twins::new(&other.findings);
     !(findings.iter()).any(|it| twins.lack_refusal(it) || twins.lack_safe_fix(it))
+}
+
+/// The position of the worker group that a place is in.
+fn worker_group_at(place: &Place) -> Option<usize> {
+    place.ancestors().find_map(|place| match place.step()? {
+        Step::Index(at) if place.parent()?.last_key() == Some("workerGroupSpecs") => Some(*at),
+        _ => None,
+    })
 }
 
 fn worker_groups(map: &mut Node) -> Option<&mut Vec<Node>> {
