@@ -8,9 +8,6 @@ use rayward_kuberay::render::keys;
 
 use crate::goal::{kind_of, name_of};
 
-/// The annotation by which KubeRay notices that a head must be made again.
-pub const RECREATE_HASH: &str = "ray.io/upgrade-strategy-recreate-hash";
-
 /// What is read of the Pods, RayClusters and RayJobs that Ray resources own.
 ///
 /// Each is held as JSON, which takes a tenth of the room of its tree, and can leave its thread.
@@ -78,7 +75,7 @@ fn needed_of(object: &Node) -> Option<Node> {
             let pod = Pod::of(object);
             metadata.set("labels", pod.metadata().labels().only(&[keys::GROUP]));
             let annotations = pod.metadata().annotations();
-            metadata.set("annotations", annotations.only(&[RECREATE_HASH]));
+            metadata.set("annotations", annotations.only(&[keys::RECREATE_HASH]));
             images_and_sizes(*pod.spec())
         }
         _ => return None,

@@ -4,7 +4,6 @@ use rayward_base::tree::{Node, Text, Value, node};
 use rayward_kuberay::model::{Pod, View};
 use rayward_kuberay::render::keys;
 
-use crate::children::RECREATE_HASH;
 use crate::goal::kind_of;
 
 /// The annotation in which `kubectl apply` keeps the manifest that it sent.
@@ -18,7 +17,7 @@ const BOOKKEEPING: [&str; 7] = [
     keys::REPLICA_INDEX,
     // This one repeats the sizes of all groups, so that scaling one would make every Pod stale.
     keys::TASK_GROUPS,
-    RECREATE_HASH,
+    keys::RECREATE_HASH,
     "ray.io/hash-without-replicas-and-workers-to-delete",
 ];
 

@@ -11,7 +11,7 @@ use rayward_kuberay::model::{HEAD_GROUP, Pod, View};
 use rayward_kuberay::render::keys;
 
 use crate::assumptions::{self, Assumptions};
-use crate::children::{Children, RECREATE_HASH};
+use crate::children::Children;
 use crate::goal::{ClusterGoal, Goal, kind_of, name_of};
 use crate::reconcile::Pass;
 use crate::refusal::Refused;
@@ -231,7 +231,7 @@ fn left_over(group: &str, members: &[&Node]) -> Pods {
 
 fn carries_hash(head: &Node) -> bool {
     let annotations = Pod::of(head).metadata().annotations();
-    annotations.get(RECREATE_HASH).is_set()
+    annotations.get(keys::RECREATE_HASH).is_set()
 }
 
 /// A webhook may point an image at a mirror or pin its digest, so only name and tag are compared.

@@ -25,6 +25,7 @@ keys! {
     PARENT_KIND = "ray.io/originated-from-crd",
     SUBMISSION_MODE = "ray.io/job-submission-mode",
     KUBERAY_VERSION = "ray.io/kuberay-version",
+    RECREATE_HASH = "ray.io/upgrade-strategy-recreate-hash",
     OVERWRITE_COMMAND = "ray.io/overwrite-container-cmd",
     FAULT_TOLERANCE = "ray.io/ft-enabled",
     STORAGE_NAMESPACE = "ray.io/external-storage-namespace",

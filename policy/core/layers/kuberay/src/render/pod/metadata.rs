@@ -30,7 +30,7 @@ impl PodBuilder<'_> {
         }
         if self.is_head && self.context.since(Release::V1_6) {
             let stamps = node!({
-                "ray.io/upgrade-strategy-recreate-hash": (names::HASH),
+                (keys::RECREATE_HASH): (names::HASH),
                 (keys::KUBERAY_VERSION): (self.context.target.reported_version()),
             });
             let why = self
