@@ -63,6 +63,9 @@ impl Item {
         source: &Source,
         is_shown: impl FnMut(&'a Finding) -> bool,
     ) -> Vec<Diagnostic> {
+        if self.findings.is_empty() {
+            return Vec::new();
+        }
         let placer = Placer::new(source.lines(), &source.name);
         place(std::slice::from_ref(self), &placer, is_shown)
     }
