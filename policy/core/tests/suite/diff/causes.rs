@@ -307,3 +307,45 @@ fn an_edit_beside_those_of_other_groups_is_explained_as_it_is_alone() {
         }
     }
 }
+
+/// Each kind of resource around a cluster, and the cluster under both strategies.
+const KINDS: [fn(&str) -> String; 4] = [str::to_owned, with_recreate, service, job];
+
+/// What the only cause says after the name of its field.
+fn consequence(old: &str, new: &str) -> (Impact, String, Option<String>) {
+    let [cause] = <[_; 1]>::try_from(change(old, new).causes).unwrap();
+    let (_, words) = cause.message.split_once(", ").unwrap();
+    (cause.impact, words.to_owned(), cause.help)
+}
+
+/// The first is explained without a rendering, and the second by one.
+#[test]
+fn a_workers_image_has_the_consequence_of_a_variable() {
+    for kind in KINDS {
+        let of = |from, to| consequence(&kind(CLUSTER), &kind(&edited(CLUSTER, from, to)));
+        assert_eq!(
+            of("2.56.0-gpu", "2.56.1-gpu"),
+            of("first-secret", "second-secret")
+        );
+    }
+}
+
+/// Beside two groups or more, the head is rendered alone.
+#[test]
+fn an_edit_of_the_head_is_explained_alike_beside_any_number_of_groups() {
+    let group = &CLUSTER[CLUSTER.find("  - groupName").unwrap()..];
+    let larger = CLUSTER.to_owned() + &edited(group, "groupName: gpu", "groupName: other");
+    for field in [
+        "workingDir: /app",
+        // A default, which changes no Pod.
+        "imagePullPolicy: IfNotPresent",
+        // These reach the head's Service too.
+        "ports: [{name: dashboard, containerPort: 8265}, {name: serve, containerPort: 8000}]",
+    ] {
+        let added = format!("name: head\n          {field}");
+        for kind in KINDS {
+            let of = |old| consequence(&kind(old), &kind(&edited(old, "name: head", &added)));
+            assert_eq!(of(&larger), of(CLUSTER), "{field}");
+        }
+    }
+}

@@ -158,20 +158,20 @@ pub fn without(edits: &[&Edit], resource: &Node) -> Node {
     resource
 }
 
-/// The resource with only the worker groups that these edits are in, if each is in one.
+/// The resource with only the worker groups that these edits are in, if each is in one or changes
+/// only the head's Pod.
 pub fn with_only_groups_of(edits: &[&Edit], resource: &Node) -> Option<Node> {
-    let names = edits.iter().map(|edit| edit.worker_group.as_deref());
+    let names = (edits.iter()).map(|edit| edit.worker_group.as_deref().or(edit.only_group()));
     let names: Vec<_> = names.collect::<Option<_>>()?;
     let mut resource = resource.clone();
-    let mut groups = &mut resource;
-    for key in edits.first()?.keys() {
-        groups = groups.entry(key);
-        if key == "workerGroupSpecs" {
-            break;
-        }
+    let mut spec = &mut resource;
+    let is_above_groups = |key: &&str| !matches!(*key, "headGroupSpec" | "workerGroupSpecs");
+    for key in edits.first()?.keys().take_while(is_above_groups) {
+        spec = spec.entry(key);
     }
     let is_edited = |group: &Node| identity(group).is_some_and(|name| names.contains(&name));
-    groups.items_mut()?.retain(is_edited);
+    let groups = spec.entry("workerGroupSpecs").items_mut()?;
+    groups.retain(is_edited);
     Some(resource)
 }
 
@@ -219,6 +219,12 @@ impl Edit {
                 (in_head.nth(1)? == "template").then_some(HEAD_GROUP)
             }
         }
+    }
+
+    /// Whether it is the `image` of a container.
+    pub fn is_of_image(&self) -> bool {
+        let way = ["template", "spec", "containers", "image"];
+        self.keys().rev().take(way.len()).eq(way.into_iter().rev())
     }
 
     /// Whether it is one of these fields, or is below one.

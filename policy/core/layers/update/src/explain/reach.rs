@@ -30,8 +30,10 @@ pub struct Reach {
 
 /// What each edit asks for. `resource` is that of `new`, as the edits were found in it.
 pub fn of_each(edits: &[Edit], resource: &Node, new: &Goal) -> Vec<Reach> {
-    let mut reaches: Vec<_> = edits.iter().map(|_| None).collect();
-    for round in rounds(edits).into_iter().filter(|round| round.len() > 1) {
+    let mut reaches: Vec<_> = edits.iter().map(|edit| of_image(edit, new)).collect();
+    let open = (0..edits.len()).filter(|position| reaches[*position].is_none());
+    let rounds = rounds(edits, open);
+    for round in rounds.into_iter().filter(|round| round.len() > 1) {
         let together: Vec<_> = round.iter().map(|position| &edits[*position]).collect();
         for (position, reach) in round.iter().zip(of_round(&together, resource, new)) {
             reaches[*position] = reach;
@@ -46,13 +48,26 @@ pub fn of_each(edits: &[Edit], resource: &Node, new: &Goal) -> Vec<Reach> {
         .collect()
 }
 
-/// The positions of the edits to the Pods of one group: the first of each group, then the second of
-/// each, and so on.
-fn rounds(edits: &[Edit]) -> Vec<Vec<usize>> {
+/// The most common edit needs no rendering. KubeRay hashes a worker's image, and copies it into the
+/// Pods of its group and nowhere else. The head's also goes to a job's submitter.
+fn of_image(edit: &Edit, new: &Goal) -> Option<Reach> {
+    let group = edit.worker_group.as_ref()?;
+    let mut workers = new.workload.workers().iter();
+    (edit.is_of_image() && workers.any(|it| it.group().name() == group)).then(|| Reach {
+        pods: vec![group.clone()],
+        cluster: true,
+        hash: true,
+        ..Reach::default()
+    })
+}
+
+/// Those of the `open` positions whose edits are to the Pods of one group: the first of each group,
+/// then the second of each, and so on.
+fn rounds(edits: &[Edit], open: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     let mut rounds: Vec<Vec<usize>> = Vec::new();
     let mut counts: HashMap<&str, usize> = HashMap::default();
-    for (position, edit) in edits.iter().enumerate() {
-        if let Some(group) = edit.only_group() {
+    for position in open {
+        if let Some(group) = edits[position].only_group() {
             let earlier = counts.entry(group).or_default();
             if *earlier == rounds.len() {
                 rounds.push(Vec::new());
@@ -64,7 +79,7 @@ fn rounds(edits: &[Edit]) -> Vec<Vec<usize>> {
     rounds
 }
 
-/// What one rendering tells of edits that are each in another group, as when all get a new image.
+/// What one rendering tells of edits that are each in another group, as when all get more memory.
 ///
 /// If nothing but Pods differs, each group that has other Pods has them by its own edit.
 fn of_round(edits: &[&Edit], resource: &Node, new: &Goal) -> Vec<Option<Reach>> {
