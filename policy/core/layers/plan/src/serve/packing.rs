@@ -5,6 +5,7 @@
 //! that large numbers cost nothing.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use rayward_ray::serve::Strategy;
 
@@ -134,7 +135,8 @@ struct Batch {
     pods: i64,
     /// False for Pods that the autoscaler has not asked for yet.
     is_started: bool,
-    free: Table<ResourceId, i64>,
+    /// Each placement group copies all batches, and changes few.
+    free: Rc<Table<ResourceId, i64>>,
 }
 
 /// What one Pod of a batch would take.
@@ -159,7 +161,7 @@ impl<'a> Cluster<'a> {
             first_pod: if host.is_new { running[host.group] } else { 0 },
             pods: pods[id],
             is_started: !host.is_new,
-            free: host.offers.clone(),
+            free: Rc::new(host.offers.clone()),
         });
         Self {
             problem,
@@ -224,7 +226,7 @@ impl<'a> Cluster<'a> {
                 first_pod: batch.first_pod,
                 pods,
                 is_started: true,
-                free: trial.free,
+                free: Rc::new(trial.free),
             });
             batch.first_pod += pods;
             batch.pods -= pods;
@@ -248,7 +250,11 @@ impl<'a> Cluster<'a> {
         waiting: &[i64],
         mut room: i64,
     ) -> Option<Trial> {
-        let mut free = batch.free.clone();
+        // Most Pods are full, which is quick to see.
+        let mut needs = request.needs.iter();
+        needs.find(|need| times(&need.amounts, &batch.free) > 0)?;
+
+        let mut free = Table::clone(&batch.free);
         let mut counts = vec![0; waiting.len()];
         let mut label_rank = None;
         for (position, need) in request.needs.iter().enumerate() {
