@@ -106,12 +106,12 @@ impl Amounts {
 
 impl<S: Into<String>> FromIterator<(S, Quantity)> for Amounts {
     fn from_iter<I: IntoIterator<Item = (S, Quantity)>>(amounts: I) -> Self {
-        Self(
-            amounts
-                .into_iter()
-                .map(|(name, amount)| (name.into(), amount))
-                .collect(),
-        )
+        // To collect a map is to sort, and each caller would get 7 KB of wasm for that.
+        let mut map = BTreeMap::new();
+        for (name, amount) in amounts {
+            map.insert(name.into(), amount);
+        }
+        Self(map)
     }
 }
 

@@ -25,7 +25,9 @@ pub fn bounded<T>(
     let mut items: Vec<_> = items.into_iter().collect();
     let hidden = items.len().saturating_sub(most);
     if hidden > 0 {
-        items.sort_by_key(|item| !is_in_trouble(item));
+        let (in_trouble, others): (Vec<_>, _) = items.into_iter().partition(is_in_trouble);
+        items = in_trouble;
+        items.extend(others);
         items.truncate(most);
     }
     html! {<>
