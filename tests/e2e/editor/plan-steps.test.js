@@ -178,6 +178,43 @@ scenario("draws Serve's bundles on GPUs, and what does not fit", { fragment: "#e
   assert.equal(await editor.page.getByRole("tab", { name: "Serve" }).count(), 0);
 });
 
+scenario(
+  "shows the end of a large deployment, and the last of its pods",
+  { fragment: "#example=serve" },
+  async (editor) => {
+    const scaled = (least, most, pods) =>
+      example("serve/service")
+        .replace("min_replicas: 3", `min_replicas: ${least}`)
+        .replace("max_replicas: 8", `max_replicas: ${most}`)
+        .replace("maxReplicas: 3", `maxReplicas: ${pods}`);
+    const pods = () => editor.texts(".hosts .heading");
+
+    await editor.paste(scaled(21, 100, 30));
+    await editor.shows("room for 60 of 100");
+    const stretches = card(editor, "LLMServer:chat").locator(".meter rect");
+    const widths = await stretches.evaluateAll((all) => all.map((it) => it.width.baseVal.valueInSpecifiedUnits));
+    assert.deepEqual(widths, [21, 39, 40]);
+    assert.deepEqual(await pods(), [
+      "Pod 1 4 of 4 GPU",
+      "Pod 2 and 7 more like it added 4 of 4 GPU",
+      "Pod 10 added 4 of 4 GPU",
+      "Pod 11 added 2 of 4 GPU",
+    ]);
+    await editor.shows("OpenAiIngress", card(editor, "Pod 10"));
+
+    await editor.paste(
+      scaled(1, 1, 900).replace("replicas: 1\n        minReplicas: 1", "replicas: 900\n        minReplicas: 900"),
+    );
+    await editor.shows("room for 1 of 1", card(editor, "LLMServer:chat"));
+    assert.deepEqual(await pods(), ["Pod 1 2 of 4 GPU", "Pod 2 and 898 more like it 0 of 4 GPU"]);
+
+    // Of pods whose bundles are not all known, none is said to be like another.
+    await editor.paste(scaled(200, 200, 100));
+    await editor.shows("Not every bundle is drawn");
+    await editor.shows("and 94 more pods");
+  },
+);
+
 scenario("on a phone no part of a plan is cut off", { viewport: { width: 390, height: 800 } }, async (editor) => {
   for (const name of ["serve", "kueue", "quotas", "pools"]) {
     await editor.visit(`#example=${name}`);

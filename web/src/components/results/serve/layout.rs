@@ -1,6 +1,7 @@
 //! The bundles of the minimum replicas, on the pods of each group and their GPUs.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rayward_core::finding::count;
 use rayward_core::plan::{DeploymentReplicas, ServiceGroups, ServiceReplicas, ServingGroup};
@@ -9,7 +10,7 @@ use yew::prelude::*;
 use super::colour_of;
 use crate::components::results::plan::parts::{MOST_ROWS, bounded};
 
-/// How many pods of a group are drawn.
+/// How many pods of a group are drawn. If it has more, equal ones in a row are folded.
 const MOST_PODS: i64 = 6;
 /// How many GPUs of a pod are drawn, and how many bundles on one GPU.
 const MOST_GPUS: usize = 16;
@@ -76,10 +77,22 @@ fn is_cut_short(deployment: &DeploymentReplicas) -> bool {
 
 fn group(group: &ServingGroup, bundles: &Bundles, service: &ServiceReplicas) -> Html {
     let pods = group.running.saturating_add(group.added);
-    let drawn = (0..pods.min(MOST_PODS)).map(|position| {
-        let bundles = bundles.get(&position).map_or(&[][..], Vec::as_slice);
-        pod(group, position, bundles, service)
-    });
+    // Pods may differ in the bundles that the layout lacks.
+    let folds = pods > MOST_PODS && !service.deployments.iter().any(is_cut_short);
+    let mut drawn = Vec::new();
+    let mut next = 0;
+    while next < pods && (drawn.len() as i64) < MOST_PODS {
+        let first = next;
+        next = if folds {
+            next_unlike(group, bundles, first)
+        } else {
+            first + 1
+        };
+        let on_first = bundles.get(&first).map_or(&[][..], Vec::as_slice);
+        let card = pod(group, first..next, on_first, service);
+        // Without keys, Yew pairs a list from its end, and one more pod would rewrite them all.
+        drawn.push(html!(<key={drawn.len()}>{card}</>));
+    }
     let mut size = format!("{} running", group.running);
     if group.added > 0 {
         size += &format!(", {} added", group.added);
@@ -92,12 +105,38 @@ fn group(group: &ServingGroup, bundles: &Bundles, service: &ServiceReplicas) -> 
         <div class="zone" role="group" aria-label={group.name.clone()}>
             <h4><strong>{&group.name}</strong>{" "}{size}</h4>
             if pods > 0 { <div class="hosts">{for drawn}</div> }
-            if pods > MOST_PODS { <p class="hint rest">{"and "}{count(pods - MOST_PODS, "more pod")}</p> }
+            if pods > next { <p class="hint rest">{"and "}{count(pods - next, "more pod")}</p> }
         </div>
     }
 }
 
-fn pod(group: &ServingGroup, position: i64, bundles: &[Placed], service: &ServiceReplicas) -> Html {
+/// The position of the next pod that differs from this one in more than the numbers of its
+/// replicas.
+fn next_unlike(group: &ServingGroup, bundles: &Bundles, position: i64) -> i64 {
+    let mut end = group.running;
+    if position >= group.running {
+        end = end.saturating_add(group.added);
+    }
+    let Some(own) = bundles.get(&position) else {
+        let next_used = bundles.range(position..end).next();
+        return next_used.map_or(end, |(position, _)| *position);
+    };
+    let shape = |bundle: &Placed| (bundle.deployment, bundle.gpus);
+    let is_alike = |other: &Vec<Placed>| own.iter().map(shape).eq(other.iter().map(shape));
+    let mut later = position + 1..end;
+    let unlike = later.find(|later| !bundles.get(later).is_some_and(is_alike));
+    unlike.unwrap_or(end)
+}
+
+/// The first of some equal pods, which has these bundles.
+fn pod(
+    group: &ServingGroup,
+    equal: Range<i64>,
+    bundles: &[Placed],
+    service: &ServiceReplicas,
+) -> Html {
+    let position = equal.start;
+    let folded = equal.end - position - 1;
     let title = format!("Pod {}", position + 1);
     // Folding from zero, since the sum of no floats is written `-0`.
     let used = bundles.iter().fold(0.0, |sum, bundle| sum + bundle.gpus);
@@ -124,11 +163,14 @@ fn pod(group: &ServingGroup, position: i64, bundles: &[Placed], service: &Servic
             }
         },
     );
-    // Without keys, Yew pairs a list from its end, and one more pod would rewrite them all.
     html! {
-        <div class="node" role="group" aria-label={title.clone()} key={position}>
+        <div class={classes!("node", (folded > 0).then_some("stack"))} role="group" aria-label={title.clone()}>
             <div class="heading">
-                <p><strong>{title}</strong>if position >= group.running { {" "}<span class="badge info">{"added"}</span> }</p>
+                <p>
+                    <strong>{title}</strong>
+                    if folded > 0 { {format!(" and {folded} more like it")} }
+                    if position >= group.running { {" "}<span class="badge info">{"added"}</span> }
+                </p>
                 <span class="hint">{usage}</span>
             </div>
             if !gpus.is_empty() { <div class="gpus" aria-hidden="true">{for gpus.iter().map(|shares| gpu(shares))}</div> }

@@ -8,12 +8,12 @@ use yew::prelude::*;
 
 use super::Props;
 use super::card::colour;
-use super::plan::parts::{MOST_CLUSTERS, MOST_ROWS, assumptions, bounded, outcome, reasons};
+use super::plan::parts::{MOST_CLUSTERS, MOST_ROWS, assumptions, bar, bounded, outcome, reasons};
 use crate::components::widgets::{Icon, act, empty};
 use crate::derived::Checked;
 use crate::state::{Action, Tab};
 
-/// How many replicas of a deployment are drawn one by one.
+/// A deployment with more replicas than this gets a bar in place of squares.
 const MOST_REPLICAS: i64 = 32;
 
 /// Whether the manifest has deployments. Every tab asks this, so it makes no plan.
@@ -87,7 +87,6 @@ fn colour_of(deployment: usize) -> String {
 
 fn card(index: usize, deployment: &DeploymentReplicas) -> Html {
     let DeploymentReplicas {
-        min_replicas,
         max_replicas,
         replicas_that_fit,
         ..
@@ -97,11 +96,6 @@ fn card(index: usize, deployment: &DeploymentReplicas) -> Html {
         (true, Some(_)) => "warning",
         (true, None) => "good",
     };
-    let squares = (0..max_replicas.min(MOST_REPLICAS)).map(|replica| {
-        let is_stopped = replica >= replicas_that_fit;
-        let is_spare = !is_stopped && replica >= min_replicas;
-        html!(<i class={classes!(is_stopped.then_some("stopped"), is_spare.then_some("spare"))} />)
-    });
     html! {
         <div class={classes!("node", "deployment", colour_of(index))} role="group" aria-label={deployment.name.clone()}>
             <div class="heading">
@@ -112,7 +106,7 @@ fn card(index: usize, deployment: &DeploymentReplicas) -> Html {
                 <dt>{"Replicas"}</dt>
                 <dd class="runs">
                     {deployment.describe_replicas()}
-                    <span class="stream" aria-hidden="true">{for squares}if max_replicas > MOST_REPLICAS { {"…"} }</span>
+                    {replicas(deployment)}
                 </dd>
                 <dt>{"Each reserves"}</dt>
                 <dd>{deployment.describe_bundles()}</dd>
@@ -124,4 +118,25 @@ fn card(index: usize, deployment: &DeploymentReplicas) -> Html {
             {reasons(tone, deployment.short.as_slice())}
         </div>
     }
+}
+
+/// The minimum, the others that fit, and those without room.
+fn replicas(deployment: &DeploymentReplicas) -> Html {
+    let all = deployment.max_replicas;
+    let fitting = deployment.replicas_that_fit;
+    let needed = deployment.min_replicas.min(fitting);
+    let runs = [
+        ("needed", needed),
+        ("spare", fitting - needed),
+        ("stopped", all - fitting),
+    ];
+    if all > MOST_REPLICAS {
+        let stretches = runs.map(|(class, replicas)| (class, replicas as f64));
+        return bar(&stretches, all as f64);
+    }
+    let mut squares = Vec::new();
+    for (class, replicas) in runs {
+        squares.extend((0..replicas).map(|_| html!(<i {class} />)));
+    }
+    html!(<span class="stream" aria-hidden="true">{for squares}</span>)
 }
