@@ -44,16 +44,10 @@ pub(super) fn drop_repeats(items: &mut [Item], neighbours: Neighbours<'_>) {
 
 /// The Ray resource that made the object, if it is in the input.
 fn owner<'a>(item: &Item, neighbours: Neighbours<'a>) -> Option<&'a Neighbour> {
-    let mut references = item
-        .object
-        .field()
-        .get("metadata")
-        .get("ownerReferences")
-        .items();
-    let reference =
-        references.find(|reference| reference.get("apiVersion").text().starts_with("ray.io/"))?;
-    let parent = Kind::named(reference.get("kind").text())?;
-    let child = Kind::named(Object::of(&item.object).kind().text())?;
+    let object = Object::of(&item.object);
+    let (kind, name) = object.ray_owner()?;
+    let parent = Kind::named(kind)?;
+    let child = Kind::named(object.kind().text())?;
     // Two objects that name each other must not silence each other.
     if !matches!(
         (parent, child),
@@ -61,7 +55,7 @@ fn owner<'a>(item: &Item, neighbours: Neighbours<'a>) -> Option<&'a Neighbour> {
     ) {
         return None;
     }
-    let namesakes = neighbours.applied_with(parent.into(), reference.get("name").text());
+    let namesakes = neighbours.applied_with(parent.into(), name);
     namesakes
         .into_iter()
         .find(|owner| owner.namespace.as_deref() == item.namespace())

@@ -56,7 +56,7 @@ impl<'a> Resource<'a> {
 
     /// Whether KubeRay made it for another resource, so that no manifest is expected to hold it.
     pub fn is_child(self) -> bool {
-        update::ray_owner(&self.item.object).is_some()
+        Object::of(&self.item.object).ray_owner().is_some()
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayward_core::analysis::InputText;
 use rayward_core::analyze;
-use rayward_core::diff::update::{is_live, ray_owner};
+use rayward_core::diff::update::is_live;
 use rayward_core::diff::{self, Checked, Children, Diff, Options};
 use rayward_core::index::{Index, Neighbour};
 use rayward_core::kube::Kind;
@@ -133,9 +133,10 @@ impl Part {
         let mut objects = read.objects();
         let children = Children::among(objects.iter().copied());
         objects.retain(|object| Kind::named(Object::of(object).kind().text()).is_some());
+        let is_child = |resource: &&Node| Object::of(resource).ray_owner().is_some();
         let fate = if objects.iter().any(|resource| wanted.has(resource)) {
             Fate::Compared
-        } else if objects.iter().any(|resource| ray_owner(resource).is_none()) {
+        } else if !objects.iter().all(is_child) {
             Fate::Removed(Packed::new(batch))
         } else {
             Fate::Dropped

@@ -20,7 +20,7 @@ impl Children {
         let mut children = Self::default();
         for object in objects {
             let metadata = Object::of(object).metadata();
-            if let Some(owner) = ray_owner(object)
+            if let Some(owner) = Object::of(object).ray_owner()
                 && metadata.get("deletionTimestamp").is_absent()
                 && let Some(needed) = needed_of(object)
             {
@@ -50,13 +50,6 @@ impl Children {
             Node::from_json(&json, Place::root(None))
         })
     }
-}
-
-/// The kind and name of the Ray resource that made an object.
-pub fn ray_owner(object: &Node) -> Option<(&str, &str)> {
-    let mut owners = Object::of(object).metadata().get("ownerReferences").items();
-    let owner = owners.find(|owner| owner.get("apiVersion").text().starts_with("ray.io/"))?;
-    Some((owner.get("kind").text(), owner.get("name").text()))
 }
 
 fn key(kind: &str, namespace: &str, (owner_kind, owner_name): (&str, &str)) -> String {

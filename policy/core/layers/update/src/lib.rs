@@ -29,7 +29,7 @@ mod schedule;
 mod state;
 
 pub use answer::{Cause, Effect, Fate, GroupChange, Impact, Side, Update, Verdict};
-pub use children::{Children, ray_owner};
+pub use children::Children;
 pub use live::is_live;
 use rayward_base::finding::Finding;
 use rayward_base::tree::Node;

@@ -165,7 +165,14 @@ views! {
     }
 }
 
-impl Object<'_> {
+impl<'a> Object<'a> {
+    /// The kind and name of the Ray resource that made it, if one did.
+    pub fn ray_owner(self) -> Option<(&'a str, &'a str)> {
+        let mut owners = self.metadata().get("ownerReferences").items();
+        let owner = owners.find(|owner| owner.get("apiVersion").text().starts_with("ray.io/"))?;
+        Some((owner.get("kind").text(), owner.get("name").text()))
+    }
+
     /// `Kind/name`, if it has both.
     pub fn title(self) -> Option<String> {
         let metadata = self.metadata();

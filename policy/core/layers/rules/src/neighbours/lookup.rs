@@ -95,9 +95,8 @@ pub(super) fn most_pods(workload: &Workload, group: &RayGroup) -> i64 {
 
 /// The kind of the Ray resource that KubeRay made an object for, if it did.
 pub(super) fn ray_owner(object: Field<'_>) -> Option<Kind> {
-    let mut owners = object.get("metadata").get("ownerReferences").items();
-    let owner = owners.find(|owner| owner.get("apiVersion").text().starts_with("ray.io/"))?;
-    Kind::named(owner.get("kind").text())
+    let (kind, _) = Object::over(object).ray_owner()?;
+    Kind::named(kind)
 }
 
 /// Whether a tool has yet to fill in some part of a value.
