@@ -114,6 +114,22 @@ commandTest("diff gives the same answer against a large dump as against a small 
   assert.equal(priced.cost.resources.length, 2);
 });
 
+/** A cluster and a job that need the same Service. The one starts before line 1000, and the other after. */
+function namesakes(metadata) {
+  const job = manifestOfJob(0);
+  Object.assign(job.metadata, metadata);
+  const cluster = { ...job, kind: "RayCluster", spec: job.spec.rayClusterSpec };
+  const filler = { apiVersion: "v1", kind: "ConfigMap", metadata };
+  return `${"\n".repeat(980)}${dump("yaml", 3, (number) => [filler, cluster, job][number])}`;
+}
+const pair = { "new.yaml": namesakes({}), "live.yaml": large(namesakes({ resourceVersion: "1" })) };
+
+commandTest("a warning about two resources of a large dump is not new", pair, (cli) => {
+  assert.match(cli.run("check new.yaml").stdout, /service-name-taken/);
+  const brought = cli.json("diff live.yaml new.yaml").changes.map(({ findings }) => findings);
+  assert.deepEqual(brought, [[], []]);
+});
+
 commandTest("diff takes a dump past the limits of one text, and names a fault in it", edit, (cli) => {
   const filler = `---\nkind: Event\nmessage: ${"x".repeat(1 << 20)}\n`.repeat(33);
   const [first, rest] = [dump("yaml", 1, node), edit["live.yaml"]];

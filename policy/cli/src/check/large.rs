@@ -11,13 +11,12 @@ use rayward_core::analyze;
 use rayward_core::finding::{Severity, count};
 use rayward_core::index::{Index, Neighbour, Questions};
 use rayward_core::report::Diagnostic;
-use rayward_core::tree::Offset;
 use rayward_core::yaml::limits::FINDINGS_IN_TEXT;
 use rayward_core::yaml::{Batch, Cutter};
 
 use super::file::{Checked, Options, Outcome, has_releases};
 use crate::host::{self, Host};
-use crate::input::{BATCHES_AT_ONCE, Input, Large, Packed, Skip};
+use crate::input::{BATCHES_AT_ONCE, Input, Large, Packed, Skip, batch_name};
 use crate::repository::written::Share;
 
 /// So much text is kept for the lines of findings. Later findings give only their place.
@@ -104,13 +103,8 @@ impl Checker<'_> {
         self.options.is_found(self.input)
     }
 
-    /// Each batch has a name of its own, so that it takes the others for its neighbours.
-    fn name_of(&self, offset: &Offset) -> String {
-        format!("{}:{}:{}", self.name, offset.lines, offset.columns)
-    }
-
     fn check(&self, batch: &Batch, unit: Option<&Index>) -> Part {
-        let name = self.name_of(&batch.offset);
+        let name = batch_name(&self.name, &batch.offset);
         let text = InputText {
             name: &name,
             text: &batch.text,
@@ -147,7 +141,7 @@ impl Checker<'_> {
     fn check_together(&self, host: &dyn Host, all: &mut [Waiting], index: &Index, room: &mut Room) {
         for some in all.chunks_mut(BATCHES_AT_ONCE) {
             let again = host::map(host, some, |waiting| {
-                let name = self.name_of(&waiting.packed.offset);
+                let name = batch_name(&self.name, &waiting.packed.offset);
                 let is_due = waiting.questions.are_answered_in(index, &name);
                 is_due.then(|| self.check(&waiting.packed.batch(), Some(index)).checked)
             });

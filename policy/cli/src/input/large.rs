@@ -18,6 +18,13 @@ pub(super) const CHUNK_BYTES: usize = 64 << 10;
 /// So many batches are read, and then worked on side by side.
 pub const BATCHES_AT_ONCE: usize = 32;
 
+/// A name of its own for a batch of `file`, so that it takes the other batches for its neighbours.
+///
+/// The names sort as the batches stand, since the later of two objects gets a finding about both.
+pub fn batch_name(file: &str, offset: &Offset) -> String {
+    format!("{file}:{:010}:{:010}", offset.lines, offset.columns)
+}
+
 /// A file whose size is known to be small or large.
 pub enum Opened<'a> {
     Whole(Source),

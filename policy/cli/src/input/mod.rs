@@ -17,7 +17,7 @@ pub use cluster::{Cluster, Clusters};
 pub use dump::{read_batch, read_for_plan};
 pub use excerpts::Excerpts;
 pub use kustomize::KUSTOMIZATION_NAMES;
-pub use large::{BATCHES_AT_ONCE, Large, Opened, Packed};
+pub use large::{BATCHES_AT_ONCE, Large, Opened, Packed, batch_name};
 pub use operator::{Discovery, Texts, discover};
 pub use signs::{Glance, Signs};
 pub use source::{STDIN_NAME, Source, is_stdin};

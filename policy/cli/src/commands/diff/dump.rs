@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rayward_core::analysis::InputText;
-use rayward_core::analyze;
 use rayward_core::diff::update::is_live;
 use rayward_core::diff::{self, Checked, Children, Diff, Options};
 use rayward_core::index::{Index, Neighbour};
@@ -18,10 +17,11 @@ use rayward_core::plan::has_ended;
 use rayward_core::sources::Source;
 use rayward_core::tree::Node;
 use rayward_core::yaml::{Batch, Cutter};
+use rayward_core::{Analysis, analyze};
 
 use super::side::{Side, Text};
 use crate::host::{self, Host};
-use crate::input::{Input, Large, Packed, read_batch};
+use crate::input::{Input, Large, Packed, batch_name, read_batch};
 
 /// A dump of which nothing has been used yet.
 pub struct Unread<'a> {
@@ -91,7 +91,7 @@ impl Unread<'_> {
         let mut removed = Vec::new();
         let mut children = Children::default();
         let mut neighbours = Index::default();
-        let read = |batch: &Batch| Part::read(&name, batch, wanted);
+        let read = |batch: &Batch| Part::read(&input, &name, batch, wanted);
         file.for_each(Cutter::of_single_objects(), read, |batch, part| {
             let part = part?;
             children.extend(part.children);
@@ -103,17 +103,11 @@ impl Unread<'_> {
             }
             Ok(())
         })?;
-        for Batch { text, offset } in compared {
-            let source = Source::written(&*name, text);
-            // Of its unit, a text passes over the objects that have its own name.
-            let text = InputText {
-                name: "",
-                text: &source.text,
-                is_found: false,
-            };
-            let analysis = analyze(text, input.surroundings(Some(&neighbours)));
+        for batch in compared {
+            let analysis = analyse(&input, &batch, Some(&neighbours));
+            let source = Source::written(&*name, batch.text);
             side.texts.push(Text {
-                offset,
+                offset: batch.offset,
                 cluster: input.cluster.clone(),
                 ..Text::new(source, analysis.into())
             });
@@ -127,8 +121,17 @@ impl Unread<'_> {
     }
 }
 
+fn analyse(input: &Input, batch: &Batch, neighbours: Option<&Index>) -> Analysis {
+    let text = InputText {
+        name: &batch_name(&input.name(), &batch.offset),
+        text: &batch.text,
+        is_found: false,
+    };
+    analyze(text, input.surroundings(neighbours))
+}
+
 impl Part {
-    fn read(name: &Arc<str>, batch: &Batch, wanted: &Wanted) -> Result<Self> {
+    fn read(input: &Input, name: &Arc<str>, batch: &Batch, wanted: &Wanted) -> Result<Self> {
         let read = read_batch(name, batch)?;
         let mut objects = read.objects();
         let children = Children::among(objects.iter().copied());
@@ -141,12 +144,15 @@ impl Part {
         } else {
             Fate::Dropped
         };
-        // They show which warnings were there before the edit. Those of the Ray resources would
-        // take most of the room, and tell little.
-        let mut neighbours = Vec::new();
-        if objects.is_empty() {
-            neighbours = read.index.into_objects_of(name, batch.offset);
-        }
+        // They show which warnings were there before the edit. A Ray resource that the new side
+        // lacks is in none of its warnings, and those would take most of the room.
+        let index = match fate {
+            // Only an analysis tells which Services a resource needs.
+            Fate::Compared => analyse(input, batch, None).index,
+            _ if objects.is_empty() => read.index,
+            _ => Index::default(),
+        };
+        let neighbours = index.into_objects_of(name, batch.offset);
         Ok(Self {
             fate,
             children,
