@@ -25,6 +25,7 @@ pub fn bounded<T>(
     let mut items: Vec<_> = items.into_iter().collect();
     let hidden = items.len().saturating_sub(most);
     if hidden > 0 {
+        // A sort would add 7 KB of wasm for each type of item.
         let (in_trouble, others): (Vec<_>, _) = items.into_iter().partition(is_in_trouble);
         items = in_trouble;
         items.extend(others);

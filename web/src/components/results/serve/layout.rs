@@ -57,6 +57,7 @@ pub fn view(service: &ServiceReplicas, groups: &ServiceGroups) -> Html {
             it,
             by_group.get(it.name.as_str()).unwrap_or(&empty),
             service,
+            is_cut_short,
         )
     });
     html! {<>
@@ -75,10 +76,15 @@ fn is_cut_short(deployment: &DeploymentReplicas) -> bool {
     (deployment.layout.len() as i64) < replicas.saturating_mul(deployment.bundle_count)
 }
 
-fn group(group: &ServingGroup, bundles: &Bundles, service: &ServiceReplicas) -> Html {
+fn group(
+    group: &ServingGroup,
+    bundles: &Bundles,
+    service: &ServiceReplicas,
+    is_cut_short: bool,
+) -> Html {
     let pods = group.running.saturating_add(group.added);
     // Pods may differ in the bundles that the layout lacks.
-    let folds = pods > MOST_PODS && !service.deployments.iter().any(is_cut_short);
+    let folds = pods > MOST_PODS && !is_cut_short;
     let mut drawn = Vec::new();
     let mut next = 0;
     while next < pods && (drawn.len() as i64) < MOST_PODS {
