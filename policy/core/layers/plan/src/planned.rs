@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use rayward_base::finding::quote;
 use rayward_base::kube::Kind;
 use rayward_base::settings::{Scheduler, Target};
-use rayward_kuberay::model::{BatchJob, Cluster, View};
+use rayward_kuberay::model::{BatchJob, Cluster, Object, View};
 use rayward_kuberay::render::{Creation, MANAGED_ELSEWHERE, RayGroup, Workload};
 use rayward_ray::Ray;
 
@@ -130,16 +130,14 @@ impl<'a> PlannedCluster<'a> {
 
     /// The kind and name of the Ray resource that KubeRay made it from, as a dump tells.
     fn owner(&self) -> Option<(Kind, &'a str)> {
-        let mut references = self.workload.metadata().get("ownerReferences").items();
-        let reference = references
-            .find(|reference| reference.get("apiVersion").text().starts_with("ray.io/"))?;
-        let kind = Kind::named(reference.get("kind").text())?;
+        let (kind, name) = Object::of(&self.workload.decoded).ray_owner()?;
+        let kind = Kind::named(kind)?;
         // Any other pair is not KubeRay's doing, and could form a circle.
         let is_made_by_kuberay = matches!(
             (kind, self.workload.kind),
             (Kind::Job | Kind::Service, Kind::Cluster) | (Kind::CronJob, Kind::Job)
         );
-        is_made_by_kuberay.then(|| (kind, reference.get("name").text()))
+        is_made_by_kuberay.then_some((kind, name))
     }
 }
 

@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use rayward_base::finding::quote;
 use rayward_base::kube::Kind;
 use rayward_base::tree::Field;
+use rayward_kuberay::model::{Object, View};
 use rayward_kuberay::render::Workload;
 use rayward_ray::Ray;
 use serde::Serialize;
@@ -113,9 +114,7 @@ fn is_stored(workload: &Workload) -> bool {
 
 /// Whether it is the cluster of a job or service, which is admitted as a part of that.
 fn follows_owner(workload: &Workload) -> bool {
-    let mut owners = workload.metadata().get("ownerReferences").items();
-    workload.kind == Kind::Cluster
-        && owners.any(|owner| owner.get("apiVersion").text().starts_with("ray.io/"))
+    workload.kind == Kind::Cluster && Object::of(&workload.decoded).ray_owner().is_some()
 }
 
 /// Whether Kueue will give a suspended resource its Pods once its queue has room.
